@@ -1,0 +1,1 @@
+"""The record of an interview, and everything that fills it."""

@@ -1,0 +1,235 @@
+"""Everything that a record can hold.
+
+These are a stored format: a field may be added with a default, but never renamed or removed.
+Times are milliseconds since the interview began.
+"""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from capture.moments import Checkpoint
+
+EndReason = Literal[
+    "speak_done",
+    "step_done",
+    "url",
+    "action",
+    "complete_segment",
+    "max_duration",
+    "stopped",
+    "abandoned",
+]
+FinalStatus = Literal["completed", "stopped", "abandoned"]
+
+# The course of the interview
+
+
+@dataclass(frozen=True)
+class InterviewStarted:
+    consent: str = ""
+    """The words that the participant agreed to."""
+    engines: dict[str, str] = field(default_factory=dict)
+    """Which engine does each job, such as `{"ears": "whisper-base.en"}`."""
+    type: Literal["interview_started"] = "interview_started"
+
+
+@dataclass(frozen=True)
+class SegmentStarted:
+    type: Literal["segment_started"] = "segment_started"
+
+
+@dataclass(frozen=True)
+class RuleMetAtStart:
+    """The segment began on a page that already satisfied its `url:` rule."""
+
+    type: Literal["rule_met_at_start"] = "rule_met_at_start"
+
+
+@dataclass(frozen=True)
+class WrapUpSent:
+    type: Literal["wrap_up_sent"] = "wrap_up_sent"
+
+
+@dataclass(frozen=True)
+class SegmentEnded:
+    reason: EndReason
+    active_ms: int
+    """Time on the segment's clock, which leaves out pauses, absence and downtime."""
+    gave_up: bool = False
+    type: Literal["segment_ended"] = "segment_ended"
+
+
+@dataclass(frozen=True)
+class InterviewEnded:
+    status: FinalStatus
+    type: Literal["interview_ended"] = "interview_ended"
+
+
+@dataclass(frozen=True)
+class Paused:
+    type: Literal["paused"] = "paused"
+
+
+@dataclass(frozen=True)
+class Resumed:
+    type: Literal["resumed"] = "resumed"
+
+
+@dataclass(frozen=True)
+class Left:
+    """The participant's last connection closed."""
+
+    type: Literal["left"] = "left"
+
+
+@dataclass(frozen=True)
+class Returned:
+    type: Literal["returned"] = "returned"
+
+
+@dataclass(frozen=True)
+class ServerRestarted:
+    down_since_ms: int
+    type: Literal["server_restarted"] = "server_restarted"
+
+
+@dataclass(frozen=True)
+class FellBack:
+    """A part failed and a lesser one took over."""
+
+    part: str
+    to: str
+    cause: str
+    type: Literal["fell_back"] = "fell_back"
+
+
+# What the participant did
+
+
+@dataclass(frozen=True)
+class Navigated:
+    url: str
+    """Redacted in the browser."""
+    title: str = ""
+    how: Literal["start", "load", "push", "replace", "back", "hash"] = "load"
+    """`start` is the page on which the participant joined: they did not navigate to it."""
+    same_url: bool = False
+    """The raw URL did not change, as on a reload. The redacted one cannot tell."""
+    matches: tuple[str, ...] = ()
+    """The script's rules that the raw URL satisfies."""
+    type: Literal["navigated"] = "navigated"
+
+
+@dataclass(frozen=True)
+class Acted:
+    kind: Literal["click", "submit", "change"]
+    label: str
+    role: str = ""
+    """`button`, `link`, `textbox` and so on; empty when what was clicked is not a control."""
+    selector: str = ""
+    """A short description of the element, such as `button#pay`."""
+    matches: tuple[str, ...] = ()
+    """The script's rules that this action satisfies."""
+    type: Literal["acted"] = "acted"
+
+
+@dataclass(frozen=True)
+class ClickIgnored:
+    """The click captured at the same time changed nothing on the page."""
+
+    label: str
+    selector: str = ""
+    type: Literal["click_ignored"] = "click_ignored"
+
+
+@dataclass(frozen=True)
+class Tracked:
+    name: str
+    type: Literal["tracked"] = "tracked"
+
+
+@dataclass(frozen=True)
+class PageOutlined:
+    """What the page showed. Sent after a navigation and whenever it changes."""
+
+    url: str
+    title: str = ""
+    headings: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()
+    cut_short: bool = False
+    type: Literal["page_outlined"] = "page_outlined"
+
+
+# What was said
+
+
+@dataclass(frozen=True)
+class ParticipantSaid:
+    text: str
+    end_ms: int
+    typed: bool = False
+    confidence: float = 1.0
+    type: Literal["participant_said"] = "participant_said"
+
+
+Move = Literal["script", "moment", "planned", "goal", "probe", "repeat", "nudge", "closing"]
+"""Why a line was said: a speak segment's text; a question on an observed moment, from
+`talk.questions`, or toward a goal; a follow-up; the question again; a word into silence; the end.
+"""
+
+
+@dataclass(frozen=True)
+class AssistantSaid:
+    text: str
+    end_ms: int
+    move: Move = "script"
+    topic: str | None = None
+    """The interviewer's own key for what the line is about. A follow-up shares its question's."""
+    goal: str | None = None
+    moment: str | None = None
+    interrupted: bool = False
+    """Playback stopped at `end_ms`, before the text did."""
+    engine: str = ""
+    type: Literal["assistant_said"] = "assistant_said"
+
+
+@dataclass(frozen=True)
+class CaptureGap:
+    """No audio or no words exist from this entry's time to `end_ms`. It is not a silence."""
+
+    end_ms: int
+    cause: Literal["no_audio", "transcription_failed"]
+    type: Literal["capture_gap"] = "capture_gap"
+
+
+@dataclass(frozen=True)
+class CheckpointSaved:
+    checkpoint: Checkpoint
+    type: Literal["checkpoint_saved"] = "checkpoint_saved"
+
+
+PageEvent = Navigated | Acted | ClickIgnored | Tracked | PageOutlined
+
+Event = Annotated[
+    InterviewStarted
+    | SegmentStarted
+    | RuleMetAtStart
+    | WrapUpSent
+    | SegmentEnded
+    | InterviewEnded
+    | Paused
+    | Resumed
+    | Left
+    | Returned
+    | ServerRestarted
+    | FellBack
+    | PageEvent
+    | ParticipantSaid
+    | AssistantSaid
+    | CaptureGap
+    | CheckpointSaved,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,244 @@
+"""What the participant's browser and the server say to each other.
+
+Text frames are JSON, told apart by `type`. A binary frame is a little-endian uint32 followed by
+16-bit mono PCM: from the browser the number is the first sample's time and the rate is 16 kHz;
+from the server it is the line that the audio belongs to. Times are interview time.
+
+Nothing here has a field for goals, private context or checkpoints, so they cannot be sent.
+"""
+
+import struct
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from capture.events import FinalStatus, PageEvent, Paused, Resumed
+from studies.script import Mode
+
+MAX_MESSAGE_BYTES = 128 * 1024
+MAX_TYPED_CHARS = 4000
+
+Millis = Annotated[int, Field(ge=0, lt=2**31)]
+StreamId = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
+
+# Before the interview, over HTTP
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """The answer to `GET /v1/studies/{handle}`."""
+
+    handle: str
+    title: str
+    language: str
+    consent: tuple[str, ...]
+    """Paragraphs to show before anything is captured."""
+    has_tasks: bool
+    start_url: str | None
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """The body of `POST /v1/studies/{handle}/interviews`, which answers `{token}` and begins."""
+
+    consent: tuple[str, ...]
+    """The paragraphs that the participant agreed to. Refused unless they are the current ones."""
+    participant: Annotated[str, Field(max_length=100)] | None = None
+
+
+# From the browser, over the socket at `/v1/interview`
+
+
+@dataclass(frozen=True)
+class Hello:
+    """The first message of every connection."""
+
+    token: str
+    page: bool = False
+    """This connection is the widget on the site under study."""
+    type: Literal["hello"] = "hello"
+
+
+@dataclass(frozen=True)
+class ClaimAudio:
+    """This connection now plays the assistant's lines, and sends the microphone if it has one."""
+
+    microphone: bool
+    type: Literal["claim_audio"] = "claim_audio"
+
+
+@dataclass(frozen=True)
+class Typed:
+    text: Annotated[str, Field(min_length=1, max_length=MAX_TYPED_CHARS)]
+    type: Literal["typed"] = "typed"
+
+
+@dataclass(frozen=True)
+class StepDone:
+    segment: str
+    gave_up: bool = False
+    type: Literal["step_done"] = "step_done"
+
+
+@dataclass(frozen=True)
+class Stopped:
+    type: Literal["stopped"] = "stopped"
+
+
+Reported = PageEvent | Typed | StepDone | Paused | Resumed | Stopped
+
+
+@dataclass(frozen=True)
+class Report:
+    """One numbered event. The browser resends it until it is acknowledged."""
+
+    stream: StreamId
+    """Names the page load that captured it."""
+    n: Millis
+    t_ms: Millis
+    event: Annotated[Reported, Field(discriminator="type")]
+    type: Literal["report"] = "report"
+
+
+@dataclass(frozen=True)
+class Playback:
+    """From the audio owner. `blocked` holds the line until `started` follows a tap."""
+
+    line: int
+    state: Literal["started", "blocked", "finished"]
+    type: Literal["playback"] = "playback"
+
+
+@dataclass(frozen=True)
+class Typing:
+    """Sent every few seconds while the participant types, so that it is not taken for silence."""
+
+    type: Literal["typing"] = "typing"
+
+
+@dataclass(frozen=True)
+class Ping:
+    type: Literal["ping"] = "ping"
+
+
+Incoming = Hello | ClaimAudio | Report | Playback | Typing | Ping
+
+# From the server
+
+
+@dataclass(frozen=True)
+class Welcome:
+    now_ms: int
+    rules: tuple[str, ...]
+    """The script's advance rules. Only the browser sees raw URLs and elements, so it tests them."""
+    type: Literal["welcome"] = "welcome"
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    mode: Mode
+    number: int
+    """From 1."""
+    text: str | None
+    """A speak segment's words or an observation's task."""
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a participant's screen shows. Sent after `welcome` and on every change."""
+
+    status: Literal["running", "paused"] | FinalStatus
+    step: Step | None
+    steps: int
+    question: str | None
+    """In a talk segment, the interviewer's latest line."""
+    answer: str | None
+    """In a talk segment, what the participant has said since."""
+    turn: Literal["assistant", "participant"] | None
+    audio: Literal["here", "elsewhere", "nowhere"]
+    """Which connection owns the audio, as seen from this one."""
+    microphone: bool
+    """Whether the audio owner has one."""
+    blocked: bool
+    """The audio owner is waiting for a tap before it can play."""
+    page_connected: bool
+    redirect: str | None
+    """Where to send the participant, once the interview is completed."""
+    type: Literal["view"] = "view"
+
+
+@dataclass(frozen=True)
+class Say:
+    """To the audio owner. Binary frames follow, then `say_end`."""
+
+    line: int
+    text: str
+    sample_rate: int | None
+    """None when no audio follows, and the browser's own voice should read the text."""
+    type: Literal["say"] = "say"
+
+
+@dataclass(frozen=True)
+class SayEnd:
+    line: int
+    type: Literal["say_end"] = "say_end"
+
+
+@dataclass(frozen=True)
+class Hush:
+    """Stop playing this line at once, and drop what is left of it."""
+
+    line: int
+    type: Literal["hush"] = "hush"
+
+
+@dataclass(frozen=True)
+class Ack:
+    """That report is stored."""
+
+    stream: str
+    n: int
+    type: Literal["ack"] = "ack"
+
+
+@dataclass(frozen=True)
+class AudioAck:
+    """Every frame that starts at or before this time is stored."""
+
+    through_ms: int
+    type: Literal["audio_ack"] = "audio_ack"
+
+
+@dataclass(frozen=True)
+class Pong:
+    now_ms: int
+    type: Literal["pong"] = "pong"
+
+
+@dataclass(frozen=True)
+class Refused:
+    """After `unknown_token` the socket closes for good. A `bad_message` is dropped and, if it
+    was a report that can be named, acknowledged, so that it is not resent for ever."""
+
+    code: Literal["unknown_token", "bad_message"]
+    message: str
+    type: Literal["refused"] = "refused"
+
+
+Outgoing = Welcome | View | Say | SayEnd | Hush | Ack | AudioAck | Pong | Refused
+
+INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
+
+_HEADER = struct.Struct("<I")
+
+
+def pack_audio(number: int, pcm: bytes) -> bytes:
+    return _HEADER.pack(number) + pcm
+
+
+def unpack_audio(frame: bytes) -> tuple[int, bytes]:
+    if len(frame) <= _HEADER.size or len(frame) % 2:
+        raise ValueError("an audio frame is a 4-byte time followed by whole 16-bit samples")
+    return _HEADER.unpack_from(frame)[0], frame[_HEADER.size :]

@@ -1,0 +1,1 @@
+"""Checkpoints, the interviewer's briefing, and the interviewers."""

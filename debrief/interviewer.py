@@ -1,0 +1,59 @@
+"""What an interviewer is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from capture.events import Move
+from capture.moments import Checkpoint
+from studies.script import Goal, Segment
+
+
+@dataclass(frozen=True)
+class Line:
+    """One turn of the interviewer's. A `closing` line is its call of `complete_segment`."""
+
+    text: str
+    move: Move
+    topic: str | None = None
+    goal: str | None = None
+    moment: str | None = None
+
+
+@dataclass(frozen=True)
+class Exchange:
+    line: Line
+    answer: str
+    """All that the participant said in reply; empty when they stayed silent."""
+    interrupted: bool = False
+    """The participant cut in, so they may not have heard the whole line."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that an interviewer knows beyond its own conversation. No transcript or action log."""
+
+    segment: Segment
+    goals: tuple[Goal, ...]
+    language: str = "en"
+    system_prompt: str = ""
+    observations: tuple[Checkpoint, ...] = ()
+    """The latest valid note, or a fallback, for each observation not yet debriefed."""
+    earlier: tuple[Exchange, ...] = ()
+    """Earlier talk segments in short, so that nothing is asked twice."""
+    greeted: bool = False
+    """The participant has been spoken to already."""
+    last_segment: bool = False
+    """Nothing follows, so the closing line is also the goodbye."""
+    wrap_up: bool = False
+    """Time is nearly out."""
+
+
+class Interviewer(Protocol):
+    """Keeps no state. The conductor can therefore ask ahead of time and discard the answer,
+    resume after a restart, or hand a conversation from one interviewer to another."""
+
+    @property
+    def engine(self) -> str: ...
+
+    async def next_line(self, briefing: Briefing, conversation: Sequence[Exchange]) -> Line: ...

@@ -1,0 +1,1 @@
+"""The conductor, the state machine inside it, and replay."""

@@ -1,0 +1,1 @@
+"""The application: command line, settings, store, jobs, server and demo shop."""
