@@ -1,0 +1,5 @@
+"""The default interviewer, which plans its questions by rule and needs no language model."""
+
+from debrief.guided.interviewer import GuidedInterviewer, preview
+
+__all__ = ["GuidedInterviewer", "preview"]
