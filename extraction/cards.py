@@ -1,0 +1,107 @@
+"""The evidence card.
+
+This is a stored format: a field may be added with a default, but never renamed or removed.
+Times are interview time, and None for a transcript that has none.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+SignalType = Literal[
+    "struggling_moment",
+    "desired_outcome",
+    "workaround",
+    "hiring_criteria",
+    "firing_moment",
+    "emotional_response",
+    "critical_error",
+    "recovery_success",
+    "decision_point",
+    "no_issue_found",
+    "smooth_completion",
+]
+FRICTION: frozenset[SignalType] = frozenset({"struggling_moment", "critical_error"})
+
+Grade = Literal["direct", "strong_circumstantial", "weak"]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The participant's words: `utterance.text[start:end]`, for `span = (start, end)`."""
+
+    text: str
+    utterance_id: int
+    span: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something that was done or shown, and the entries that prove it."""
+
+    text: str
+    entry_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the participant answered when asked. The question is context, never evidence."""
+
+    question: str
+    question_id: int
+    answer: tuple[Excerpt, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    id: str
+    interview_id: str
+    signal_type: SignalType
+    engine: str
+
+    # Said
+    quote: str = ""
+    """Empty when the card rests on behaviour alone."""
+    utterance_id: int | None = None
+    quote_span: tuple[int, int] | None = None
+    other_quotes: tuple[Excerpt, ...] = ()
+    explanations: tuple[Explanation, ...] = ()
+    transcript_uncertain: bool = False
+
+    # Done
+    observed_facts: tuple[Fact, ...] = ()
+
+    # Inferred
+    headline: str
+    claim: str
+    evidence_grade: Grade
+    confidence: float
+    intensity: float = 0.5
+    goal_ids: tuple[str, ...] = ()
+    obstacle_id: str | None = None
+    """The friction card that this recovery, workaround or wish responds to."""
+
+    # Where and when
+    timestamp_ms: int | None = None
+    window_start_ms: int | None = None
+    window_end_ms: int | None = None
+    segment_id: str | None = None
+    page_url: str | None = None
+    page_title: str | None = None
+    control: str | None = None
+    """The label of the control involved."""
+
+    @property
+    def excerpts(self) -> tuple[Excerpt, ...]:
+        """All of the participant's words on the card, the main quote first."""
+        answers = (excerpt for asked in self.explanations for excerpt in asked.answer)
+        rest = (*self.other_quotes, *answers)
+        if self.utterance_id is None or self.quote_span is None:
+            return rest
+        return (Excerpt(self.quote, self.utterance_id, self.quote_span), *rest)
+
+
+def card_id(interview_id: str, anchor: str) -> str:
+    """`anchor` names the place in the record. Wording and type are left out, so that a card
+    keeps its id, and a researcher's decisions on it, when either is revised."""
+    return "ev_" + hashlib.sha256(f"{interview_id}\n{anchor}".encode()).hexdigest()[:20]
