@@ -1,50 +1,107 @@
-"""The study script: UserTold's version 2 format, plus `talk.questions` and `study`."""
+"""The study script: UserTold's version 2 format, plus `talk.questions` and `study`.
 
-from typing import Literal
+The model checks each value alone. Rules between values are the loader's, so that the copy frozen
+in an interview still opens if those rules tighten. The descriptions are what an editor shows.
+"""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated, Literal
 
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from studies import fields
+from studies.extras import AnalysisSwitch, Capabilities, HostAction, Name, Navigation, Prose, Tool
+from studies.fields import Part
 from studies.rules import Rule, parse_rule
 
 DEFAULT_LIMIT_S = 1800
+MAX_HANDLE_LENGTH = 100
+MAX_TITLE_LENGTH = 300
 
 Mode = Literal["speak", "observe", "talk"]
 ResearchMode = Literal["discovery", "jtbd_switch", "usability_debrief", "concept_reaction"]
 
-
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+_Title = Annotated[str, Field(min_length=1, max_length=MAX_TITLE_LENGTH)]
+_Sentence = Annotated[str, Field(min_length=1, max_length=2000)]
+_Seconds = Annotated[float, Field(ge=1, le=86_400), BeforeValidator(fields.number)]
+_WebAddress = Annotated[str, Field(max_length=2048), AfterValidator(fields.web_address)]
+_Origin = Annotated[str, Field(max_length=300), AfterValidator(fields.origin)]
+_Submode = Annotated[
+    Literal["speak_fast", "speak_balanced", "speak_rich"], BeforeValidator(fields.choice)
+]
 
 
 class Goal(Part):
-    id: str
-    description: str
+    id: Name = Field(description="A short name that talk.goals can refer to.")
+    description: _Sentence = Field(description="What you want to learn. Participants never see it.")
 
 
 class Defaults(Part):
-    voice: str | None = None
-    system_prompt: str | None = None
-    language: str = "en"
+    voice: str | None = Field(None, min_length=1, max_length=300, description="A voice id.")
+    system_prompt: Prose | None = Field(
+        None, description="Direction for a language-model interviewer, in every talk segment."
+    )
+    speak_submode: _Submode | None = Field(None, description="How speak segments are delivered.")
+    language: str = Field(
+        "en", min_length=1, max_length=35, description="A BCP 47 tag, such as en or en-GB."
+    )
 
 
 class Talk(Part):
-    research_mode: ResearchMode | None = None
-    system_prompt: str | None = None
-    goals: tuple[str, ...] = ()
-    questions: tuple[str, ...] = ()
+    research_mode: Annotated[ResearchMode, BeforeValidator(fields.choice)] | None = Field(
+        None, description="The kind of interview, which shapes the questions."
+    )
+    system_prompt: Prose | None = Field(None, description="Added to defaults.system_prompt.")
+    goals: tuple[Name, ...] = Field(
+        (),
+        max_length=50,
+        description="Ids of the goals to pursue. By default, those that no talk segment names.",
+    )
+    questions: tuple[_Sentence, ...] = Field(
+        (), max_length=50, description="Planned questions, asked word for word and followed up."
+    )
+    tools: tuple[Tool, ...] = Field((), max_length=20, description="Tools for the interviewer.")
 
 
 class Segment(Part):
-    id: str
-    mode: Mode
-    title: str | None = None
-    instruction: str | None = None
-    conductor_context: str | None = None
-    speak_text: str | None = None
-    speak_interruptible: bool = False
-    talk: Talk = Talk()
-    advance_when: str | None = None
-    max_duration_s: float | None = None
+    id: Name = Field(description="A short name, unique in the script.")
+    mode: Annotated[Mode, BeforeValidator(fields.choice)] = Field(
+        description="speak reads a text aloud, observe watches a task in silence, talk interviews."
+    )
+    title: _Title | None = Field(None, description="A label for the segment.")
+    instruction: Prose | None = Field(
+        None,
+        description="In observe, the task that the participant sees: name the outcome, not the "
+        "clicks. In talk, private direction for the interviewer.",
+    )
+    conductor_context: Prose | None = Field(
+        None, description="Private background, such as the route that you expect people to take."
+    )
+    speak_text: Prose | None = Field(None, description="The exact words of a speak segment.")
+    speak_submode: _Submode | None = Field(None, description="How the words are delivered.")
+    speak_interruptible: bool = Field(False, description="Whether the participant may cut in.")
+    talk: Talk = Field(Talk(), description="What a talk segment asks about.")
+    advance_when: Annotated[_Sentence, AfterValidator(fields.rule)] | None = Field(
+        None,
+        description="Ends an observation: url:<part of the address>, or action:<CSS selector, "
+        "label with * as wildcard, or tracked name>.",
+        examples=["url:/success", "action:#place-order", "action:Pay *"],
+    )
+    max_duration_s: _Seconds | None = Field(
+        None, description=f"The time limit in seconds; {DEFAULT_LIMIT_S} if left out."
+    )
+    realtime_analysis: AnalysisSwitch = None
+    experimental_capabilities: Capabilities = Field(
+        Capabilities(), description="Switches for this segment, over those of the script."
+    )
+    realtime_navigation: Navigation | None = Field(
+        None, description="Where the interviewer may take the participant."
+    )
+    host_actions_on_enter: tuple[HostAction, ...] = Field(
+        (), max_length=20, description="Actions on the page when the segment starts."
+    )
+    host_actions_on_exit: tuple[HostAction, ...] = Field(
+        (), max_length=20, description="Actions on the page when the segment ends."
+    )
 
     @property
     def limit_ms(self) -> int:
@@ -59,28 +116,65 @@ class Segment(Part):
 
 
 class Study(Part):
-    handle: str | None = None
-    title: str | None = None
-    start_url: str | None = None
-    consent_text: str | None = None
-    origins: tuple[str, ...] = ()
-    completion_redirect: str | None = None
+    handle: str | None = Field(
+        None,
+        max_length=MAX_HANDLE_LENGTH,
+        pattern="^[a-z0-9]+(-[a-z0-9]+)*$",
+        description="Scripts with the same handle are revisions of one study. By default, the "
+        "file's name.",
+    )
+    title: _Title | None = Field(None, description="The study's name. By default, the file's name.")
+    start_url: _WebAddress | None = Field(None, description="The page where participants begin.")
+    consent_text: Prose | None = Field(
+        None, description="What participants agree to before anything is captured."
+    )
+    origins: tuple[_Origin, ...] = Field(
+        (), max_length=20, description="Sites that may run the study, such as https://example.com."
+    )
+    completion_redirect: _WebAddress | None = Field(
+        None, description="Where participants go at the end, such as a panel's completion link."
+    )
 
 
 class Script(Part):
-    version: Literal[2] = 2
-    study: Study = Study()
-    goals: tuple[Goal, ...] = ()
-    defaults: Defaults = Defaults()
-    segments: tuple[Segment, ...]
+    version: Annotated[Literal[2], BeforeValidator(fields.version)] = Field(
+        2, description="The version of the script format."
+    )
+    study: Study = Field(Study(), description="What surrounds the script.")
+    goals: tuple[Goal, ...] = Field((), max_length=50, description="What the study should learn.")
+    defaults: Defaults = Field(Defaults(), description="Settings for every segment.")
+    segments: tuple[Segment, ...] = Field(
+        min_length=1, max_length=100, description="The steps of the interview, in order."
+    )
+    realtime_analysis: AnalysisSwitch = None
+    experimental_capabilities: Capabilities = Field(
+        Capabilities(), description="Switches for every segment."
+    )
 
     def segment(self, segment_id: str) -> Segment:
         return next(segment for segment in self.segments if segment.id == segment_id)
 
     def goals_of(self, segment: Segment) -> tuple[Goal, ...]:
-        """The goals that a talk segment pursues."""
-        return tuple(goal for goal in self.goals if goal.id in segment.talk.goals)
+        """The goals that a talk segment names or, if it names none, those that no other does."""
+        if segment.mode != "talk":
+            return ()
+        by_id = {goal.id: goal for goal in self.goals}
+        if segment.talk.goals:
+            return tuple(by_id[goal_id] for goal_id in segment.talk.goals if goal_id in by_id)
+        talks = (other.talk for other in self.segments if other.mode == "talk")
+        claimed = {goal_id for talk in talks for goal_id in talk.goals}
+        return tuple(goal for goal in self.goals if goal.id not in claimed)
+
+    def next_talk(self, segment: Segment) -> Segment | None:
+        position = [other.id for other in self.segments].index(segment.id)
+        return next((s for s in self.segments[position + 1 :] if s.mode == "talk"), None)
 
     def keeps_checkpoints(self, observation: Segment) -> bool:
         """Whether `realtime_analysis` is on for this observe segment."""
+        holders: list[Segment | Script | None] = [observation, self.next_talk(observation), self]
+        for holder in filter(None, holders):
+            nested = holder.experimental_capabilities.realtime_analysis
+            for switch in (holder.realtime_analysis, nested):
+                if switch is not None:
+                    return switch
         return True

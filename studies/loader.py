@@ -1,0 +1,121 @@
+"""Reads a script as people really save it, and reports everything that is wrong with it at once."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from pydantic import ValidationError
+
+from studies.advice import advise
+from studies.consistency import inconsistencies
+from studies.explain import explain
+from studies.fields import kebab, without_accents
+from studies.problems import Problem, ScriptError
+from studies.script import MAX_HANDLE_LENGTH, MAX_TITLE_LENGTH, Script
+from studies.syntax import Document, read_document
+from studies.unused import unused_keys
+
+__all__ = ["MAX_CHARACTERS", "Loaded", "Problem", "ScriptError", "load_script", "parse_script"]
+
+MAX_CHARACTERS = 250_000
+_MAX_BYTES = 4 * MAX_CHARACTERS + 4  # the widest encoding, after a byte order mark
+_TOO_LONG = (f"The script is longer than {MAX_CHARACTERS:,} characters.", "Shorten or split it.")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    script: Script  # its study always has a handle and a title
+    warnings: tuple[Problem, ...]
+
+
+def load_script(path: Path) -> Loaded:
+    name = str(path)
+    if path.is_dir():
+        raise _refusal(name, "This is a folder.", "Name the script's .json file.")
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise _refusal(name, "There is no such file.", "Check the name and the folder.") from None
+    except OSError as error:
+        message = f"The file cannot be read: {error.strerror}."
+        raise _refusal(name, message, "Check the path and its permissions.") from None
+    if len(data) > _MAX_BYTES:
+        raise _refusal(name, *_TOO_LONG)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return _load_windows_text(data, name)
+    return parse_script(text, name)
+
+
+def parse_script(text: str, name: str) -> Loaded:
+    """`name` stands for the file in messages, and gives the study its default handle and title."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if len(text) > MAX_CHARACTERS:
+        raise _refusal(name, *_TOO_LONG)
+    if not text.strip():
+        raise _refusal(name, "The file is empty.", 'Write a script: {"segments": [...]}.')
+    try:
+        document = read_document(text)
+    except ScriptError as error:
+        raise ScriptError(replace(problem, file=name) for problem in error.problems) from None
+    if not isinstance(document.value, dict):
+        raise _refusal(name, "A script is a JSON object.", 'Write it as {"segments": [...]}.')
+
+    script, problems = _check({k: v for k, v in document.value.items() if k != "$schema"})
+    problems += document.repeated_keys
+    warnings = _located([*unused_keys(script), *advise(script)] if script else [], name, document)
+    if problems or script is None:
+        raise ScriptError(_located(problems, name, document), warnings)
+    return Loaded(_named(script, PurePath(name).stem), warnings)
+
+
+def _load_windows_text(data: bytes, name: str) -> Loaded:
+    """No file says that it is Windows-1252, so reading it as that is a guess, and is reported."""
+    fix = "Save it as UTF-8."
+    try:
+        text = data.decode("cp1252")
+    except UnicodeDecodeError:
+        raise _refusal(name, "The file is not text in a known encoding.", fix) from None
+    loaded = parse_script(text, name)
+    guess = Problem(file=name, message="The file was read as Windows-1252.", fix=fix)
+    return replace(loaded, warnings=(guess, *loaded.warnings))
+
+
+def _check(values: dict[str, Any]) -> tuple[Script | None, list[Problem]]:
+    problems = list(inconsistencies(values))
+    try:
+        return Script.model_validate(values), problems
+    except ValidationError as failure:
+        return None, explain(failure, problems)
+
+
+def _located(problems: Iterable[Problem], name: str, document: Document) -> tuple[Problem, ...]:
+    located = (replace(p, file=name, line=p.line or document.line_of(p.place)) for p in problems)
+    return tuple(sorted(located, key=lambda problem: problem.line or 0))
+
+
+def _refusal(name: str, message: str, fix: str) -> ScriptError:
+    return ScriptError([Problem(file=name, message=message, fix=fix)])
+
+
+def _named(script: Script, stem: str) -> Script:
+    handle = script.study.handle or _handle_from(stem)
+    words = " ".join(re.findall(r"[^\s_\ud800-\udfff-]+", script.study.handle or stem)) or handle
+    title = script.study.title or (words[0].upper() + words[1:])[:MAX_TITLE_LENGTH].strip()
+    study = script.study.model_copy(update={"handle": handle, "title": title})
+    return script.model_copy(update={"study": study})
+
+
+def _handle_from(stem: str) -> str:
+    """Where part of the name is lost, a digest keeps two files from becoming one study."""
+    handle = kebab(stem)
+    if 0 < len(handle) <= MAX_HANDLE_LENGTH and without_accents(stem).isascii():
+        return handle
+    digest = hashlib.sha256(ascii(without_accents(stem)).encode()).hexdigest()[:8]
+    return f"{handle[: MAX_HANDLE_LENGTH - 9].rstrip('-') or 'study'}-{digest}"
