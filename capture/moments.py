@@ -47,6 +47,10 @@ class Moment:
     """The message that the page showed."""
     count: int = 1
     """How many clicks, visits or showings."""
+    other_page: str | None = None
+    """In a loop, the page that they kept going to from `page`."""
+    resolves: str | None = None
+    """In a recovery, the id of the obstacle that they got past, where one was seen."""
 
 
 @dataclass(frozen=True)

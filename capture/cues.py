@@ -1,0 +1,126 @@
+"""What words signal: confusion, a wish, a workaround and so on, with the span worth quoting."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from capture.moments import MomentKind
+from capture.phrases import DENIAL, HARMLESS, PHRASES
+from capture.words import COMMA, Sentence, Word, sentences_in
+
+HINT_BELOW = 0.45
+"""A lighter cue is a bare negation, question or hedge: worth noting, never proof by itself."""
+MAX_QUOTE_CHARS = 240
+
+_BARE_QUESTION_WEIGHT = 0.3
+_READING_RUN_WORDS = 4
+_DENIAL_REACH_CHARS = 60
+_MIN_CLAUSE_WORDS = 4
+_WORDS_BEFORE, _WORDS_AFTER = 9, 14
+_JOINED_CHARS = 80
+_NEW_CLAUSE = frozenset({COMMA, "but", "okay", "ok", "anyway", "alright", "oh", "ah"})
+_LINKS = frozenset({"so", "and", "then", "because"})
+_SUBJECTS = frozenset({"i", "we", "it", "then", "now", "let", "where", "why", "how", "maybe"})
+_LEAD_INS = _NEW_CLAUSE | _LINKS | {"well", "right", "yeah", "yes", "like", "actually"}
+_LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
+
+Run = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: MomentKind
+    start: int
+    end: int
+    """`text[start:end]` is the quote."""
+    weight: float
+
+
+def cues_in(text: str, prompt: str = "") -> list[Cue]:
+    """The cues in one utterance, in order. Words that only read `prompt` aloud give none."""
+    runs = {run for sentence in sentences_in(prompt) for _, run in _runs(sentence.words)}
+    found = [cue for sentence in sentences_in(text) for cue in _cues_of(sentence, runs)]
+    return sorted(_joined(found, text), key=lambda cue: (cue.start, -cue.weight, cue.kind))
+
+
+def _cues_of(sentence: Sentence, prompt_runs: set[Run]) -> list[Cue]:
+    words = sentence.words
+    plain = " ".join(word.text for word in words)
+    places = list(accumulate((len(word.text) + 1 for word in words), initial=0))
+
+    def covered(start: int, end: int) -> range:
+        return range(bisect_right(places, start) - 1, bisect_right(places, end - 1))
+
+    harmless = {i for match in HARMLESS.finditer(plain) for i in covered(*match.span())}
+    read_aloud = {i for span, run in _runs(words) if run in prompt_runs for i in span}
+    cues = []
+    for phrase in PHRASES:
+        for match in phrase.pattern.finditer(plain):
+            span = covered(*match.span())
+            denied = DENIAL.search(
+                plain, max(0, match.start() - _DENIAL_REACH_CHARS), match.start()
+            )
+            if not denied and span[-1] not in harmless and not read_aloud.issuperset(span):
+                cues.append(Cue(phrase.kind, *_quote(sentence, span), phrase.weight))
+    if sentence.is_question and len(words) > 1 and not (cues or harmless or read_aloud):
+        last = range(len(words) - 1, len(words))
+        cues.append(Cue("confusion", *_quote(sentence, last), _BARE_QUESTION_WEIGHT))
+    firm = [cue for cue in cues if cue.weight >= HINT_BELOW]
+    return firm or cues
+
+
+def _runs(words: Sequence[Word]) -> Iterator[tuple[range, Run]]:
+    spoken = [i for i, word in enumerate(words) if word.text != COMMA]
+    for first in range(len(spoken) - _READING_RUN_WORDS + 1):
+        run = spoken[first : first + _READING_RUN_WORDS]
+        yield range(run[0], run[-1] + 1), tuple(words[i].text for i in run)
+
+
+def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
+    """The place of the clause around a phrase, without its lead-in or loose end."""
+    words = sentence.words
+    first, last = phrase[0], phrase[-1]
+    while first > max(0, phrase[0] - _WORDS_BEFORE) and not _opens_clause(words, first):
+        first -= 1
+    while first < phrase[-1] and words[first].text in _LEAD_INS and first < phrase[0]:
+        first += 1
+    while last < min(len(words) - 1, phrase[-1] + _WORDS_AFTER) and not (
+        _opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
+    ):
+        last += 1
+    while last > phrase[-1] and words[last].text in _LOOSE_ENDS:
+        last -= 1
+    while last - first >= _MIN_CLAUSE_WORDS and words[first].text in _LEAD_INS:
+        first += 1
+    while first < last and words[last].end - words[first].start >= MAX_QUOTE_CHARS:
+        first, last = (first + 1, last) if first < phrase[0] else (first, last - 1)
+    start, end, stop = words[first].start, words[last].end, sentence.stop
+    if stop and stop.start == end and stop.text[0] in "?!":
+        end += 1
+    return start, min(end, start + MAX_QUOTE_CHARS)
+
+
+def _opens_clause(words: Sequence[Word], i: int) -> bool:
+    following = words[i + 1].text if i + 1 < len(words) else ""
+    return words[i].text in _NEW_CLAUSE or (words[i].text in _LINKS and following in _SUBJECTS)
+
+
+def _joined(cues: list[Cue], text: str) -> list[Cue]:
+    """One cue for each stretch of a kind: "Where is it? I can't see it" is one complaint."""
+    joined: list[Cue] = []
+    for cue in sorted(cues, key=lambda cue: (cue.kind, cue.start, cue.end)):
+        if not joined or joined[-1].kind != cue.kind:
+            joined.append(cue)
+            continue
+        before = joined[-1]
+        end = max(before.end, cue.end)
+        adjacent = not any(character.isalnum() for character in text[before.end : cue.start])
+        alike = (before.weight < HINT_BELOW) == (cue.weight < HINT_BELOW)
+        if adjacent and alike and end - before.start <= _JOINED_CHARS:
+            joined[-1] = Cue(cue.kind, before.start, end, max(before.weight, cue.weight))
+        elif cue.start < before.end:
+            joined[-1] = max(before, cue, key=lambda cue: cue.weight)
+        else:
+            joined.append(cue)
+    return joined

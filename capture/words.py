@@ -1,0 +1,103 @@
+"""Transcribed speech as plain words that remember where they stood in the text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+COMMA = ","
+
+_TOKEN = re.compile(
+    r"(?P<word>[£$€]?\w{1,40}(?:['.:/-]\w{1,20}|,\d{3}){0,3}%?)"
+    r"|(?P<comma>\.{2,}|[,;:…—–]|\s-\s)"
+    r"|(?P<stop>[.?!]+|\n\s*\n)"
+)
+_APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
+_FILLER = re.compile(r"u+[hm]+|e+r+m*|h+m+|m+h*m+|eh+m*")
+_ASIDE = re.compile(r"(?<=,) (?:like|you know|i mean)(?=,)", re.IGNORECASE)
+_PADDING = frozenset(
+    {"really", "just", "actually", "even", "quite", "honestly", "literally", "basically"}
+    | {"totally", "completely", "exactly", "simply", "also", "entirely", "particularly"}
+)
+_SUFFIXES = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'d": "would", "'ll": "will"}
+_CONTRACTIONS = {
+    "can't": "can not",
+    "cant": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "wont": "will not",
+    "dunno": "do not know",
+    "im": "i am",
+    **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "did", "is", "was", "could", "would")},
+    **{
+        f"{word}{ending}": f"{word} is"
+        for word in ("it", "that", "there", "here", "what", "where", "why", "how", "nothing")
+        for ending in ("'s", "s")
+    },
+}
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """In lower case. The halves of a contraction are two words with the same place."""
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Sentence:
+    words: tuple[Word, ...]
+    """With `COMMA` for any break inside it, and no fillers, padding or stutters."""
+    stop: Word | None
+
+    @property
+    def is_question(self) -> bool:
+        return self.stop is not None and "?" in self.stop.text
+
+
+def sentences_in(text: str) -> Iterator[Sentence]:
+    # Both changes keep the length, so that places hold for the text as it was given.
+    text = _ASIDE.sub(lambda aside: " " + "m" * (len(aside[0]) - 1), text.translate(_APOSTROPHES))
+    words: list[Word] = []
+    after_filler = False
+    for token in _TOKEN.finditer(text):
+        spelling = token[0].lower()
+        if token.lastgroup == "stop":
+            yield from _sentence(words, Word(spelling, *token.span()))
+            words = []
+        elif token.lastgroup == "comma":
+            if words and words[-1].text != COMMA and not after_filler:
+                words.append(Word(COMMA, *token.span()))
+        elif _FILLER.fullmatch(spelling):
+            after_filler = True
+            if words and words[-1].text == COMMA:
+                words.pop()
+        else:
+            after_filler = False
+            _append(words, [Word(part, *token.span()) for part in _spelled_out(spelling)])
+    yield from _sentence(words, None)
+
+
+def _sentence(words: list[Word], stop: Word | None) -> Iterator[Sentence]:
+    if words and words[-1].text == COMMA:
+        words.pop()
+    if words:
+        yield Sentence(tuple(words), stop)
+
+
+def _spelled_out(word: str) -> list[str]:
+    if word in _CONTRACTIONS:
+        return _CONTRACTIONS[word].split()
+    for suffix, meaning in _SUFFIXES.items():
+        if word.endswith(suffix):
+            return [word.removesuffix(suffix), meaning]
+    return [word]
+
+
+def _append(words: list[Word], parts: list[Word]) -> None:
+    said = [part.text for part in parts]
+    inside_clause = bool(words) and words[-1].text != COMMA
+    if said[0] in _PADDING and inside_clause:
+        words[-1] = Word(words[-1].text, words[-1].start, parts[-1].end)
+    elif said == ["no"] or [word.text for word in words[-len(said) :]] != said:
+        words.extend(parts)

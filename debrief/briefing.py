@@ -1,0 +1,104 @@
+"""The handoff: what an interviewer is told, rebuilt from the record without waiting for a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from capture.events import AssistantSaid, CheckpointSaved, ParticipantSaid, WrapUpSent
+from capture.moments import Checkpoint
+from capture.record import Record
+from debrief.checkpoints import fallback, fault_in
+from debrief.interviewer import Briefing, Exchange, Line
+from debrief.note import with_note
+from studies.script import Segment
+
+THINKING_TAIL_MS = 1200
+"""Words begun this soon after the opening line began cannot be an answer to it."""
+MAX_EARLIER_EXCHANGES = 24
+MAX_EARLIER_CHARS = 240
+
+
+def brief(record: Record, segment_id: str) -> Briefing:
+    """The briefing for a talk segment that is running or still to come."""
+    script = record.script
+    segment = script.segment(segment_id)
+    before = script.segments[: script.segments.index(segment)]
+    since_last_talk = list(takewhile(lambda each: each.mode != "talk", reversed(before)))
+    prompts = (script.defaults.system_prompt, segment.talk.system_prompt)
+    return Briefing(
+        segment=segment,
+        goals=script.goals_of(segment),
+        language=script.defaults.language,
+        system_prompt="\n\n".join(prompt for prompt in prompts if prompt),
+        observations=tuple(
+            latest_checkpoint(record, each.id)
+            for each in reversed(since_last_talk)
+            if each.mode == "observe" and each.id in record.spans
+        ),
+        earlier=_in_short(record, before),
+        greeted=any(entry.segment != segment_id for entry in record.of(AssistantSaid)),
+        last_segment=segment is script.segments[-1],
+        wrap_up=bool(record.of(WrapUpSent, segment_id)),
+    )
+
+
+def latest_checkpoint(record: Record, segment_id: str) -> Checkpoint:
+    """An observation's latest valid note, with the outcome and duration as they stand now."""
+    now = fallback(record, segment_id)
+    # One may be saved after its segment has ended, so the entry's own segment says nothing.
+    saved = [entry.event.checkpoint for entry in reversed(record.of(CheckpointSaved))]
+    for checkpoint in sorted(saved, key=lambda each: each.through_id, reverse=True):
+        if fault_in(checkpoint, record, segment_id) is None:
+            current = replace(checkpoint, outcome=now.outcome, duration_ms=now.duration_ms)
+            return with_note(current, record.spans[segment_id].start_ms)
+    return now
+
+
+def conversation_in(record: Record, segment_id: str) -> list[Exchange]:
+    """A talk segment's lines, each with the words that followed it or cut into it."""
+    exchanges: list[Exchange] = []
+    answers_from_ms = 0
+    for entry in record.timeline:
+        if entry.segment != segment_id:
+            continue
+        said = entry.event
+        if isinstance(said, AssistantSaid):
+            if not exchanges:
+                answers_from_ms = entry.t_ms + THINKING_TAIL_MS
+            if exchanges and _went_unheard(exchanges[-1]) and exchanges[-1].line.text == said.text:
+                exchanges[-1] = replace(exchanges[-1], interrupted=said.interrupted)
+            else:
+                line = Line(said.text, said.move, said.topic, said.goal, said.moment)
+                exchanges.append(Exchange(line, "", said.interrupted))
+        elif isinstance(said, ParticipantSaid) and exchanges and entry.t_ms >= answers_from_ms:
+            exchanges[-1] = _answered(exchanges[-1], said.text)
+    return exchanges
+
+
+def _went_unheard(exchange: Exchange) -> bool:
+    return exchange.interrupted and not exchange.answer
+
+
+def _answered(exchange: Exchange, words: str) -> Exchange:
+    return replace(exchange, answer=f"{exchange.answer} {words.strip()}".strip())
+
+
+def _in_short(record: Record, segments: Sequence[Segment]) -> tuple[Exchange, ...]:
+    """The questions of earlier talk segments, with the start of each answer."""
+    asked: list[Exchange] = []
+    for segment in segments:
+        for exchange in conversation_in(record, segment.id) if segment.mode == "talk" else ():
+            if exchange.line.move in ("repeat", "nudge") and asked:
+                asked[-1] = _answered(asked[-1], exchange.answer)
+            elif exchange.line.move != "closing":
+                asked.append(exchange)
+    # Follow-ups go first and then the oldest, since it is questions that must not come twice.
+    by_worth = sorted(range(len(asked)), key=lambda i: (asked[i].line.move != "probe", i))
+    kept = (asked[i] for i in sorted(by_worth[-MAX_EARLIER_EXCHANGES:]))
+    return tuple(replace(exchange, answer=_shortened(exchange.answer)) for exchange in kept)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= MAX_EARLIER_CHARS:
+        return text
+    return text[: MAX_EARLIER_CHARS - 1].rsplit(" ", 1)[0] + "…"
