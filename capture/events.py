@@ -22,6 +22,7 @@ EndReason = Literal[
     "abandoned",
 ]
 FinalStatus = Literal["completed", "stopped", "abandoned"]
+NavigationKind = Literal["start", "load", "push", "replace", "back", "hash"]
 
 # The course of the interview
 
@@ -113,7 +114,7 @@ class Navigated:
     url: str
     """Redacted in the browser."""
     title: str = ""
-    how: Literal["start", "load", "push", "replace", "back", "hash"] = "load"
+    how: NavigationKind = "load"
     """`start` is the page on which the participant joined: they did not navigate to it."""
     same_url: bool = False
     """The raw URL did not change, as on a reload. The redacted one cannot tell."""
@@ -192,6 +193,8 @@ class AssistantSaid:
     moment: str | None = None
     interrupted: bool = False
     """Playback stopped at `end_ms`, before the text did."""
+    heard: str | None = None
+    """If interrupted, the start of the text that had been played."""
     engine: str = ""
     type: Literal["assistant_said"] = "assistant_said"
 

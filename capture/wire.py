@@ -20,6 +20,7 @@ MAX_MESSAGE_BYTES = 128 * 1024
 MAX_TYPED_CHARS = 4000
 
 Millis = Annotated[int, Field(ge=0, lt=2**31)]
+Turn = Literal["assistant", "participant"]
 StreamId = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
 
 # Before the interview, over HTTP
@@ -149,22 +150,22 @@ class Step:
 class View:
     """All that a participant's screen shows. Sent after `welcome` and on every change."""
 
-    status: Literal["running", "paused"] | FinalStatus
-    step: Step | None
     steps: int
-    question: str | None
+    status: Literal["running", "paused"] | FinalStatus = "running"
+    step: Step | None = None
+    question: str | None = None
     """In a talk segment, the interviewer's latest line."""
-    answer: str | None
+    answer: str | None = None
     """In a talk segment, what the participant has said since."""
-    turn: Literal["assistant", "participant"] | None
-    audio: Literal["here", "elsewhere", "nowhere"]
+    turn: Turn | None = None
+    audio: Literal["here", "elsewhere", "nowhere"] = "nowhere"
     """Which connection owns the audio, as seen from this one."""
-    microphone: bool
+    microphone: bool = False
     """Whether the audio owner has one."""
-    blocked: bool
+    blocked: bool = False
     """The audio owner is waiting for a tap before it can play."""
-    page_connected: bool
-    redirect: str | None
+    page_connected: bool = False
+    redirect: str | None = None
     """Where to send the participant, once the interview is completed."""
     type: Literal["view"] = "view"
 

@@ -1,0 +1,69 @@
+"""The microphone's audio: numbered, timed chunks going in, one seekable WAV coming out."""
+
+import wave
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
+
+CHUNK_MS = 1000
+GAP_MS = 500
+"""A shorter hole is the browser's clock being put right, not audio lost."""
+ROUNDING_MS = 2
+
+
+@dataclass(frozen=True)
+class Chunk:
+    number: int
+    t_ms: int
+    pcm: bytes
+
+    @property
+    def end_ms(self) -> int:
+        return self.t_ms + len(self.pcm) // MICROPHONE_BYTES_PER_MS
+
+
+class Chunker:
+    """Gathers frames into chunks of about a second. A chunk never spans a hole."""
+
+    def __init__(self, last_stored: Chunk | None = None) -> None:
+        self.end_ms = last_stored.end_ms if last_stored else None
+        """Where the audio so far ends."""
+        self._number = last_stored.number if last_stored else 0
+        self._start_ms = 0
+        self._pcm = bytearray()
+
+    def is_resent(self, t_ms: int, pcm: bytes) -> bool:
+        middle_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS // 2
+        return self.end_ms is not None and middle_ms < self.end_ms
+
+    def add(self, t_ms: int, pcm: bytes) -> list[Chunk]:
+        follows_on = self.end_ms is not None and abs(t_ms - self.end_ms) <= ROUNDING_MS
+        chunks = [] if follows_on else self.flush()
+        if not self._pcm:
+            self._start_ms = t_ms
+        self._pcm += pcm
+        self.end_ms = self._start_ms + len(self._pcm) // MICROPHONE_BYTES_PER_MS
+        if self.end_ms - self._start_ms >= CHUNK_MS:
+            chunks += self.flush()
+        return chunks
+
+    def flush(self) -> list[Chunk]:
+        if not self._pcm:
+            return []
+        self._number += 1
+        chunk = Chunk(self._number, self._start_ms, bytes(self._pcm))
+        self._pcm.clear()
+        return [chunk]
+
+
+def write_wav(chunks: Iterable[Chunk], file: BinaryIO) -> None:
+    """Position in the file is interview time: holes become silence, and nothing is joined up."""
+    second_of_silence = bytes(1000 * MICROPHONE_BYTES_PER_MS)
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, MICROPHONE_RATE, 0, "NONE", ""))
+        for chunk in chunks:
+            while (hole := chunk.t_ms * MICROPHONE_BYTES_PER_MS - wav.tell() * 2) > 0:
+                wav.writeframesraw(second_of_silence[:hole])
+            wav.writeframesraw(chunk.pcm[-hole:])

@@ -1,0 +1,260 @@
+"""Runs one interview: feeds the ledger, and acts on what it has stored.
+
+A speak or talk segment has an activity, a task that runs only while someone can hear it. A pause,
+a page load or a new audio owner cancels it, and it starts again from the record. A restart of the
+server is the same case.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from capture import events, wire
+from capture.audio import Chunk
+from capture.events import Event
+from capture.hearing import Heard, Hearing, Missed
+from capture.listener import Listener
+from capture.record import Entry, Record
+from debrief.checkpoints import CheckpointWriter
+from debrief.interviewer import Interviewer
+from inference.interfaces import Voice
+from runtime.ledger import Ledger
+from runtime.machine import Captured, Input
+from runtime.notes import NoteTaker
+from runtime.preparation import prepare_next_segment
+from runtime.recorder import AudioSink, Recorder
+from runtime.room import Connection, Room
+from runtime.speak import speak
+from runtime.speaker import Speaker
+from runtime.stage import Cue, Stage
+from runtime.talk import Talk
+from studies.script import Segment
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The models that an interview runs on."""
+
+    listen: Callable[[Callable[[Hearing], None]], Listener]
+    voice: Voice | None
+    """None for the browser's own."""
+    interviewer: Interviewer
+    writer: CheckpointWriter
+
+
+class Conductor:
+    def __init__(
+        self,
+        ledger: Ledger,
+        parts: Parts,
+        audio: AudioSink,
+        last_chunk: Chunk | None,
+        on_settled: Callable[[Record], None],
+    ) -> None:
+        """`on_settled` gets the record once the interview is over and all of it is stored, and
+        again should a browser that was offline deliver more."""
+        self.closed = False
+        self._ledger = ledger
+        self._parts = parts
+        self._on_settled = on_settled
+        self._settled = ledger.record
+        self._room = Room(ledger.machine)
+        self._listener = parts.listen(self._on_hearing)
+        self._speaker = Speaker(ledger, self._room, self._listener, parts.voice)
+        self._recorder = Recorder(ledger, self._listener, audio, last_chunk)
+        self._notes = NoteTaker(ledger, parts.writer, self._prepare_next)
+        self._cues: asyncio.Queue[Cue] | None = None
+        self._activity: asyncio.Task[None] | None = None
+        self._activity_for: tuple[Segment, Connection] | None = None
+        self._preparation: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._ended = asyncio.Event()
+        self._deserted = asyncio.Event()
+        self._deserted.set()
+
+    async def run(self) -> None:
+        """Returns when the interview is over and the participant's last window has gone."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                loops = (self._conduct(), self._recorder.run(), self._notes.run())
+                tasks = [group.create_task(loop) for loop in loops]
+                await self._see_out()
+                self.closed = True
+                for task in tasks:
+                    task.cancel()
+        finally:
+            self.closed = True
+            self._room.close()
+            for task in self._tasks:
+                task.cancel()
+            await self._listener.aclose()
+
+    async def suspend(self) -> None:
+        """Stores what is in hand, before the server stops."""
+        self._room.give_audio(None, microphone=False)
+        await self._drain_speech()
+
+    # The participant's windows
+
+    def enter(self, connection: Connection, *, page: bool) -> None:
+        script = self._ledger.record.script
+        rules = tuple(str(segment.rule) for segment in script.segments if segment.rule)
+        connection.send(wire.Welcome(self._ledger.now_ms(), rules))
+        self._room.enter(connection, page=page)
+        self._deserted.clear()
+        self._ledger.post(events.Returned())
+
+    def leave(self, connection: Connection) -> None:
+        if connection is self._room.audio_owner:
+            self._recorder.cut()
+        self._room.leave(connection)
+        self._direct()
+        if self._room.is_empty:
+            self._deserted.set()
+            self._ledger.post(events.Left())
+
+    def receive(self, connection: Connection, message: wire.Incoming) -> None:
+        match message:
+            case wire.Report(stream, n, t_ms, event):
+                acknowledge = partial(connection.send, wire.Ack(stream, n))
+                self._report(f"{stream}:{n}", t_ms, event, acknowledge)
+            case wire.ClaimAudio(microphone):
+                self._room.give_audio(connection, microphone=microphone)
+                self._direct()
+            case wire.Playback() if connection is self._room.audio_owner:
+                self._speaker.on_report(message)
+            case wire.Typing():
+                self._cue(message)
+            case wire.Ping():
+                connection.send(wire.Pong(self._ledger.now_ms()))
+
+    def receive_audio(self, connection: Connection, t_ms: int, pcm: bytes) -> None:
+        if self._room.audio_owner in (connection, None):
+            self._recorder.feed(connection, t_ms, pcm)
+
+    def _report(
+        self, origin: str, t_ms: int, event: wire.Reported, acknowledge: Callable[[], None]
+    ) -> None:
+        given: Input
+        if isinstance(event, wire.Typed):
+            t_ms = min(t_ms, self._ledger.now_ms())
+            given = Captured(t_ms, events.ParticipantSaid(event.text, t_ms, typed=True))
+            if not self._ledger.has_seen(origin):
+                self._cue(event)
+        else:
+            given = Captured(t_ms, event) if isinstance(event, events.PageEvent) else event
+        self._ledger.post(given, origin, acknowledge)
+
+    def _on_hearing(self, hearing: Hearing) -> None:
+        match hearing:
+            case Heard(start_ms, end_ms, text, confidence):
+                said = events.ParticipantSaid(text, end_ms, confidence=confidence)
+                self._ledger.post(Captured(start_ms, said))
+            case Missed(start_ms, end_ms, cause):
+                gap = events.CaptureGap(end_ms, "transcription_failed")
+                self._ledger.post(Captured(start_ms, gap))
+                self._ledger.fell_back("ears", "audio without words", cause)
+        self._cue(hearing)
+
+    def _cue(self, cue: Cue) -> None:
+        if self._cues is not None:
+            self._cues.put_nowait(cue)
+
+    # Acting on the record
+
+    async def _conduct(self) -> None:
+        self._prepare_next()
+        while True:
+            self._room.show(self._ledger.machine)
+            self._direct()
+            if self._ledger.machine.state.status is not None:
+                self._ended.set()
+            entries = await self._ledger.next_entries()
+            self._notes.notice(entries)
+            for entry in entries:
+                self._act_on(entry)
+
+    def _act_on(self, entry: Entry[Event]) -> None:
+        match entry.event:
+            case events.SegmentStarted():
+                self._recorder.cut()
+                self._prepare_next()
+            case events.Paused():
+                self._recorder.stop(entry.t_ms)
+            case events.Resumed():
+                self._recorder.resume(entry.t_ms)
+            case events.InterviewEnded() if not self._ledger.machine.paused:
+                self._recorder.stop(entry.t_ms)
+
+    def _direct(self) -> None:
+        """Makes the running activity the one that the segment and the room call for."""
+        segment, owner = self._room.active_segment, self._room.audio_owner
+        self._listener.conversing = segment is not None and segment.mode == "talk"
+        wanted = (segment, owner) if segment and segment.mode != "observe" and owner else None
+        if wanted == self._activity_for:
+            return
+        previous, self._activity_for = self._activity, wanted
+        if previous is not None:
+            previous.cancel()
+        self._cues = None
+        if wanted is not None:
+            self._cues = asyncio.Queue()
+            self._activity = self._spawn(self._perform(wanted[0], self._cues, previous))
+
+    async def _perform(
+        self, segment: Segment, cues: asyncio.Queue[Cue], previous: asyncio.Task[None] | None
+    ) -> None:
+        if previous is not None:
+            await asyncio.wait((previous,))  # It records the line that it was cut off in.
+        stage = Stage(self._ledger, self._room, self._listener, self._speaker, cues)
+        if segment.mode == "speak":
+            await speak(stage, segment)
+        else:
+            await Talk(stage, segment, self._parts.interviewer).run()
+
+    def _prepare_next(self) -> None:
+        if self._preparation is not None:
+            self._preparation.cancel()
+        self._preparation = self._spawn(
+            prepare_next_segment(self._ledger.record, self._parts.interviewer, self._speaker)
+        )
+
+    async def _see_out(self) -> None:
+        await self._ended.wait()
+        while True:
+            was_empty = self._room.is_empty
+            await self._drain_speech()
+            await self._notes.caught_up()
+            record = await self._ledger.settled()
+            if record is not self._settled:
+                self._settled = record
+                self._on_settled(record)
+            if was_empty and self._room.is_empty:
+                return
+            await self._deserted.wait()
+
+    async def _drain_speech(self) -> None:
+        self._direct()
+        if self._activity is not None:
+            await asyncio.wait((self._activity,))
+        await self._recorder.drain()
+        await self._ledger.settled()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A task whose failure costs its own work, and not the interview."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    def _reap(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("Interview %s: a task failed", self._ledger.record.id, exc_info=error)
+            if task is self._activity:
+                self._ledger.fell_back("interviewer", "Done or the time limit", repr(error))

@@ -1,0 +1,129 @@
+"""An interview's one inbox: inputs go through the machine, and what comes out is stored."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from capture import events
+from capture.events import Event
+from capture.record import Entry, Record
+from runtime.machine import Captured, Input, Machine
+
+HEARTBEAT_MS = 2_000
+"""After a crash, the clock is right to within this."""
+RETRY_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Journal(Protocol):
+    async def append(
+        self, entries: Sequence[Entry[Event]], origins: Mapping[int, str], alive_ms: int
+    ) -> None:
+        """Stores all of the entries or none. `origins` names the report behind an entry's id."""
+
+
+async def until_stored(write: Callable[[], Awaitable[None]]) -> None:
+    """Nothing is acknowledged or acted on meanwhile, so a full disk delays and loses nothing."""
+    while True:
+        try:
+            return await write()
+        except Exception as error:
+            log.error("The store refused a write, which will be tried again: %s", error)
+            await asyncio.sleep(RETRY_S)
+
+
+@dataclass(frozen=True)
+class _Letter:
+    given: Input | None
+    origin: str | None
+    on_stored: Callable[[], None] | None
+
+
+class Ledger:
+    def __init__(
+        self, record: Record, origins: Iterable[str], journal: Journal, now_ms: Callable[[], int]
+    ) -> None:
+        self.record = record
+        """All that is stored so far."""
+        self.machine = Machine(record.script, record.entries)
+        self.now_ms = now_ms
+        self._origins = set(origins)
+        self._journal = journal
+        self._inbox: deque[_Letter] = deque()
+        self._has_mail = asyncio.Event()
+        self._fallbacks: set[tuple[str, str]] = set()
+
+    def post(
+        self,
+        given: Input | None,
+        origin: str | None = None,
+        on_stored: Callable[[], None] | None = None,
+    ) -> None:
+        """An input whose origin has been seen before is a resend, and only gets its callback."""
+        self._inbox.append(_Letter(given, origin, on_stored))
+        self._has_mail.set()
+
+    def has_seen(self, origin: str) -> bool:
+        return origin in self._origins
+
+    def fell_back(self, part: str, to: str, cause: str | Exception) -> None:
+        """Records a fallback, once however often it recurs."""
+        if isinstance(cause, Exception):
+            cause = "it took too long" if isinstance(cause, TimeoutError) else repr(cause)
+        if (part, to) not in self._fallbacks:
+            self._fallbacks.add((part, to))
+            log.warning("Interview %s: %s fell back to %s: %s", self.record.id, part, to, cause)
+            self.post(Captured(self.now_ms(), events.FellBack(part, to, cause)))
+
+    async def settled(self) -> Record:
+        """The record, once everything posted so far is in it."""
+        stored = asyncio.Event()
+        self.post(None, on_stored=stored.set)
+        await stored.wait()
+        return self.record
+
+    async def restart(self, down_since_ms: int) -> None:
+        await self._store(self.machine.restart(down_since_ms, self.now_ms()), {})
+
+    async def next_entries(self) -> list[Entry[Event]]:
+        """Waits for mail or a deadline, and returns what that added to the record."""
+        await self._wait()
+        letters = [self._inbox.popleft() for _ in range(len(self._inbox))]
+        now_ms = self.now_ms()
+        entries = self.machine.advance(now_ms)
+        origins: dict[int, str] = {}
+        for letter in letters:
+            if letter.given is None or letter.origin in self._origins:
+                continue
+            caused = self.machine.handle(letter.given, now_ms)
+            entries += caused
+            if letter.origin is not None:
+                self._origins.add(letter.origin)
+                if caused:
+                    origins[caused[0].id] = letter.origin
+        if entries or not letters:
+            await self._store(entries, origins)
+        for letter in letters:
+            if letter.on_stored:
+                letter.on_stored()
+        return entries
+
+    async def _wait(self) -> None:
+        deadline_ms = self.machine.deadline_ms
+        wait_ms = HEARTBEAT_MS
+        if deadline_ms is not None:
+            wait_ms = min(wait_ms, deadline_ms - self.now_ms())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait_ms / 1000):
+                await self._has_mail.wait()
+        self._has_mail.clear()
+
+    async def _store(self, entries: list[Entry[Event]], origins: dict[int, str]) -> None:
+        await until_stored(lambda: self._journal.append(entries, origins, self.now_ms()))
+        if entries:
+            self.record = replace(self.record, entries=(*self.record.entries, *entries))

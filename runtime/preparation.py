@@ -1,0 +1,29 @@
+"""Gets the next segment's first words ready while the current one runs."""
+
+from dataclasses import replace
+
+from capture.moments import Outcome
+from capture.record import Record
+from debrief.briefing import brief
+from debrief.interviewer import Interviewer
+from runtime.speaker import Speaker
+
+
+async def prepare_next_segment(record: Record, interviewer: Interviewer, speaker: Speaker) -> None:
+    begun = len(record.spans)
+    if record.status is not None or begun == len(record.script.segments):
+        return
+    current, following = record.script.segments[begun - 1 : begun + 1]
+    if following.speak_text and following.mode == "speak":
+        speaker.prepare(following.speak_text)
+    elif following.mode == "talk" and current.mode != "talk":
+        briefing = replace(brief(record, following.id), greeted=True)
+        # The opening depends on how the task ends, which nobody knows yet. Likeliest first.
+        outcomes: tuple[Outcome, ...] = ("verified", "self_reported", "gave_up", "timed_out")
+        for outcome in outcomes if current.mode == "observe" else outcomes[:1]:
+            notes = tuple(
+                replace(note, outcome=outcome) if note.segment == current.id else note
+                for note in briefing.observations
+            )
+            line = await interviewer.next_line(replace(briefing, observations=notes), ())
+            speaker.prepare(line.text)

@@ -1,0 +1,83 @@
+"""Takes the microphone's frames around the state machine, to storage and to the listener."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from typing import Protocol
+
+from capture import events, wire
+from capture.audio import GAP_MS, ROUNDING_MS, Chunk, Chunker
+from capture.listener import Listener
+from inference.interfaces import MICROPHONE_BYTES_PER_MS
+from runtime.ledger import Ledger, until_stored
+from runtime.machine import Captured
+from runtime.room import Connection
+
+CLOCK_SKEW_MS = 5_000
+LAST_FRAMES_MS = 1_500
+"""Audio still on its way when an interview ends is not a gap."""
+
+
+class AudioSink(Protocol):
+    async def put_audio(self, chunk: Chunk) -> None: ...
+
+
+class Recorder:
+    def __init__(
+        self, ledger: Ledger, listener: Listener, sink: AudioSink, last_stored: Chunk | None
+    ) -> None:
+        self._ledger = ledger
+        self._listener = listener
+        self._sink = sink
+        self._chunker = Chunker(last_stored)
+        self._accounted_ms = self._chunker.end_ms
+        """Up to here there is audio, a recorded gap or a pause."""
+        self._sender: Connection | None = None
+        self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
+
+    def feed(self, sender: Connection, t_ms: int, pcm: bytes) -> None:
+        end_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS
+        if end_ms > self._ledger.now_ms() + CLOCK_SKEW_MS:
+            raise ValueError("an audio frame's time is in the future")
+        self._sender = sender
+        if self._ledger.machine.is_private_time(t_ms) or self._chunker.is_resent(t_ms, pcm):
+            return
+        self._mark_gap_until(t_ms, GAP_MS)
+        self._accounted_ms = max(end_ms, self._accounted_ms or 0)
+        self._enqueue(self._chunker.add(t_ms, pcm))
+        self._listener.feed(t_ms, pcm)
+
+    def cut(self) -> None:
+        self._enqueue(self._chunker.flush())
+        self._listener.cut()
+
+    def stop(self, t_ms: int) -> None:
+        """The participant paused or finished."""
+        self._mark_gap_until(t_ms, LAST_FRAMES_MS)
+        self.cut()
+
+    def resume(self, t_ms: int) -> None:
+        if self._accounted_ms is not None:
+            self._accounted_ms = max(t_ms, self._accounted_ms)
+
+    async def drain(self) -> None:
+        self.cut()
+        await self._listener.drain()
+        await self._unstored.join()
+
+    async def run(self) -> None:
+        while True:
+            chunk = await self._unstored.get()
+            await until_stored(partial(self._sink.put_audio, chunk))
+            if self._sender is not None:
+                self._sender.send(wire.AudioAck(chunk.end_ms - ROUNDING_MS - 1))
+            self._unstored.task_done()
+
+    def _enqueue(self, chunks: Iterable[Chunk]) -> None:
+        for chunk in chunks:
+            self._unstored.put_nowait(chunk)
+
+    def _mark_gap_until(self, t_ms: int, shortest_ms: int) -> None:
+        if self._accounted_ms is not None and t_ms - self._accounted_ms > shortest_ms:
+            self._ledger.post(Captured(self._accounted_ms, events.CaptureGap(t_ms, "no_audio")))
+            self._accounted_ms = t_ms

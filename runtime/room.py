@@ -1,0 +1,88 @@
+"""The participant's open windows: which one owns the audio, and what they all show."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from capture import wire
+from runtime.machine import Machine
+from studies.script import Segment
+
+
+class Connection(Protocol):
+    def send(self, message: wire.Outgoing | bytes) -> None:
+        """Never blocks and never fails: a dead connection is reported by leaving."""
+
+    def close(self) -> None: ...
+
+
+class Room:
+    def __init__(self, machine: Machine) -> None:
+        self.audio_owner: Connection | None = None
+        self.active_segment: Segment | None = None
+        """The segment on show, unless the participant has paused it."""
+        self._pages: set[Connection] = set()
+        self._shown: dict[Connection, wire.View | None] = {}
+        self._view = wire.View(steps=len(machine.script.segments))
+        self.show(machine)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._shown
+
+    @property
+    def has_microphone(self) -> bool:
+        return self._view.microphone
+
+    def enter(self, connection: Connection, *, page: bool) -> None:
+        self._shown[connection] = None
+        if page:
+            self._pages.add(connection)
+        self._display(self._view)
+
+    def leave(self, connection: Connection) -> None:
+        del self._shown[connection]
+        self._pages.discard(connection)
+        if connection is self.audio_owner:
+            self.give_audio(None, microphone=False)
+        self._display(self._view)
+
+    def close(self) -> None:
+        for connection in self._shown:
+            connection.close()
+
+    def give_audio(self, connection: Connection | None, *, microphone: bool) -> None:
+        self.audio_owner = connection
+        self._display(replace(self._view, microphone=microphone))
+
+    def caption(self, turn: wire.Turn, question: str, answer: str = "") -> None:
+        self._display(replace(self._view, turn=turn, question=question, answer=answer or None))
+
+    def set_blocked(self, blocked: bool) -> None:
+        self._display(replace(self._view, blocked=blocked))
+
+    def show(self, machine: Machine) -> None:
+        """Takes the machine's state, once the caller has seen it stored."""
+        view, segment, ended = self._view, machine.segment, machine.state.status
+        self.active_segment = None if machine.paused else segment
+        step = _step(segment, len(machine.state.starts_ms)) if segment else None
+        if step != view.step:
+            view = replace(view, step=step, turn=None, question=None, answer=None)
+        status = ended or ("paused" if machine.paused else "running")
+        redirect = machine.script.study.completion_redirect if ended == "completed" else None
+        self._display(replace(view, status=status, redirect=redirect))
+
+    def _display(self, view: wire.View) -> None:
+        self._view = replace(view, page_connected=bool(self._pages))
+        for connection, shown in self._shown.items():
+            own = self._view
+            if self.audio_owner is not None:
+                own = replace(own, audio="here" if connection is self.audio_owner else "elsewhere")
+            if own != shown:
+                self._shown[connection] = own
+                connection.send(own)
+
+
+def _step(segment: Segment, number: int) -> wire.Step:
+    # A talk segment's instruction is for the interviewer, and every title is for reviewers.
+    text = {"speak": segment.speak_text, "observe": segment.instruction, "talk": None}
+    return wire.Step(segment.id, segment.mode, number, text[segment.mode])

@@ -1,0 +1,121 @@
+"""Says a line to the participant, and records as much of it as they heard."""
+
+import asyncio
+import itertools
+from contextlib import suppress
+
+from capture import events, wire
+from capture.listener import Listener
+from debrief.interviewer import Line
+from inference.interfaces import Voice
+from inference.sentences import split_sentences
+from runtime.ledger import Ledger
+from runtime.machine import Captured
+from runtime.playback import Playback
+from runtime.room import Connection, Room
+
+LOST_REPORT_MARGIN_MS = 3_000
+SEND_AHEAD_MS = 10_000
+SYNTHESIS_LIMIT_S = 20
+SENTENCES_WARMED = 4
+FRAME_BYTES = 32 * 1024
+BROWSER_VOICE_MS_PER_CHAR = 90
+"""A slow reader's pace: the browser's own voice has no length that we could know."""
+
+
+async def warm(voice: Voice, text: str) -> None:
+    # A failure is reported when the line is said, where there is a fallback for it.
+    with suppress(Exception):
+        async with asyncio.timeout(SYNTHESIS_LIMIT_S):
+            for sentence in split_sentences(text)[:SENTENCES_WARMED]:
+                await voice.synthesize(sentence)
+
+
+class Speaker:
+    def __init__(self, ledger: Ledger, room: Room, listener: Listener, voice: Voice | None) -> None:
+        self._ledger = ledger
+        self._room = room
+        self._listener = listener
+        self._voice = voice
+        self._numbers = itertools.count(ledger.now_ms())  # unique across restarts too
+        self._playback: Playback | None = None
+        self._warming: set[asyncio.Task[None]] = set()
+
+    def prepare(self, text: str) -> None:
+        """Warms the voice's cache with the start of a line, in the background."""
+        if self._voice is not None:
+            task = asyncio.create_task(warm(self._voice, text))
+            self._warming.add(task)
+            task.add_done_callback(self._warming.discard)
+
+    async def say(self, line: Line, segment_id: str, engine: str) -> None:
+        """Returns once the line has been played. Cancelling it stops playback."""
+        owner = self._room.audio_owner
+        assert owner is not None, "the conductor runs a speaking activity only with an audio owner"
+        playback = self._playback = Playback(next(self._numbers), self._ledger.now_ms)
+        self._listener.assistant_started(line.text, self._ledger.now_ms())
+        played = False
+        try:
+            if not await self._stream(line.text, playback, owner):
+                playback = self._read_in_browser(line.text, owner)
+            await playback.reach(playback.length_ms + LOST_REPORT_MARGIN_MS)
+            played = True
+        finally:
+            self._playback = None
+            self._room.set_blocked(False)
+            self._listener.assistant_stopped(self._ledger.now_ms())
+            if not played:
+                owner.send(wire.Hush(playback.line))
+            self._record(line, segment_id, engine, playback, played)
+
+    def on_report(self, report: wire.Playback) -> None:
+        if self._playback is not None and self._playback.line == report.line:
+            self._playback.report(report.state)
+            self._room.set_blocked(report.state == "blocked")
+
+    async def _stream(self, text: str, playback: Playback, owner: Connection) -> bool:
+        voice = self._voice
+        if voice is None:
+            return False
+        owner.send(wire.Say(playback.line, text, voice.sample_rate))
+        for sentence in split_sentences(text):
+            if playback.length_ms > SEND_AHEAD_MS:
+                await playback.reach(playback.length_ms - SEND_AHEAD_MS)
+            try:
+                async with asyncio.timeout(SYNTHESIS_LIMIT_S):
+                    pcm = await voice.synthesize(sentence, urgent=True)
+            except Exception as error:
+                self._voice = None
+                self._ledger.fell_back("voice", "the browser's own voice", error)
+                owner.send(wire.Hush(playback.line))
+                return False
+            playback.add(sentence, len(pcm) * 500 // voice.sample_rate)
+            for start in range(0, len(pcm), FRAME_BYTES):
+                owner.send(wire.pack_audio(playback.line, pcm[start : start + FRAME_BYTES]))
+        owner.send(wire.SayEnd(playback.line))
+        return True
+
+    def _read_in_browser(self, text: str, owner: Connection) -> Playback:
+        playback = self._playback = Playback(next(self._numbers), self._ledger.now_ms)
+        playback.add(text, len(text) * BROWSER_VOICE_MS_PER_CHAR)
+        owner.send(wire.Say(playback.line, text, None))
+        owner.send(wire.SayEnd(playback.line))
+        return playback
+
+    def _record(
+        self, line: Line, segment_id: str, engine: str, playback: Playback, played: bool
+    ) -> None:
+        now_ms = self._ledger.now_ms()
+        said = events.AssistantSaid(
+            text=line.text,
+            end_ms=now_ms,
+            move=line.move,
+            topic=line.topic,
+            goal=line.goal,
+            moment=line.moment,
+            interrupted=not played,
+            heard=None if played else playback.heard(),
+            engine=engine,
+        )
+        started_ms = now_ms if playback.started_ms is None else playback.started_ms
+        self._ledger.post(Captured(started_ms, said, segment_id))

@@ -1,0 +1,126 @@
+"""A talk segment: ask, listen, and have the next question ready before it is needed."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from capture.hearing import Heard, TurnEnded
+from capture.wire import Typed
+from debrief.briefing import brief, conversation_in
+from debrief.checkpoints import changes_picture
+from debrief.interviewer import Briefing, Exchange, Interviewer, Line
+from runtime.machine import SegmentCompleted
+from runtime.stage import Stage
+from studies.script import Segment
+
+SILENCE_S = 12
+TYPIST_SILENCE_S = 60
+
+
+class Talk:
+    """Reads the conversation from the record at every turn, so it can be started at any point."""
+
+    def __init__(self, stage: Stage, segment: Segment, interviewer: Interviewer) -> None:
+        self._stage = stage
+        self._segment = segment
+        self._interviewer = interviewer
+        self._briefing: Briefing | None = None
+        self._plan: asyncio.Task[Line] | None = None
+        self._planned_for: tuple[Briefing, Sequence[Exchange]] | None = None
+
+    async def run(self) -> None:
+        try:
+            last = await self._last_exchange()
+            if last and not (last.answer or last.interrupted or last.line.move == "closing"):
+                await self._listen()
+            while line := await self._next_line():
+                await self._ask(line)
+        finally:
+            if self._plan is not None:
+                self._plan.cancel()
+        self._stage.ledger.post(SegmentCompleted(self._segment.id))
+
+    async def _next_line(self) -> Line | None:
+        while True:
+            last = await self._last_exchange()
+            if last and last.line.move == "closing":
+                return last.line if last.interrupted else None
+            if last and last.interrupted and not last.answer:
+                return last.line
+            line = await self._plan_ahead()
+            if last is None or not self._stage.listener.busy:
+                return line
+            await self._listen()  # They went on while we were thinking.
+
+    async def _ask(self, line: Line) -> None:
+        stage = self._stage
+        while not stage.cues.empty():
+            stage.cues.get_nowait()
+        stage.room.caption("assistant", line.text)
+        saying = stage.speaker.say(line, self._segment.id, self._interviewer.engine)
+        if line.move == "closing":
+            await saying
+        elif await stage.unless_interrupted(saying) or not await self._has_answered():
+            await self._listen()
+
+    async def _has_answered(self) -> bool:
+        last = await self._last_exchange()
+        return bool(last and last.answer) and not self._stage.listener.busy
+
+    async def _listen(self) -> None:
+        """Returns when the participant has answered, or has been silent for long enough."""
+        stage = self._stage
+        await self._caption_answer()
+        while True:
+            try:
+                patience_s = SILENCE_S if stage.room.has_microphone else TYPIST_SILENCE_S
+                async with asyncio.timeout(patience_s):
+                    cue = await stage.cues.get()
+            except TimeoutError:
+                if stage.listener.busy:
+                    continue
+                return
+            if isinstance(cue, Heard) and await self._caption_answer():
+                self._plan_ahead()
+            elif isinstance(cue, Typed | TurnEnded):
+                last = await self._last_exchange()
+                if last and (last.answer or last.interrupted):
+                    return
+
+    async def _caption_answer(self) -> bool:
+        last = await self._last_exchange()
+        if last:
+            self._stage.room.caption("participant", last.line.text, last.answer)
+        return bool(last and last.answer)
+
+    async def _last_exchange(self) -> Exchange | None:
+        conversation = conversation_in(await self._stage.ledger.settled(), self._segment.id)
+        return conversation[-1] if conversation else None
+
+    def _plan_ahead(self) -> asyncio.Task[Line]:
+        """Starts on the next line, unless that has been done and nothing has changed since."""
+        conversation = conversation_in(self._stage.ledger.record, self._segment.id)
+        wanted = (self._current_briefing(), conversation)
+        if self._plan is None or wanted != self._planned_for:
+            if self._plan is not None:
+                self._plan.cancel()
+            self._plan, self._planned_for = asyncio.create_task(self._compose(*wanted)), wanted
+        return self._plan
+
+    async def _compose(self, briefing: Briefing, conversation: Sequence[Exchange]) -> Line:
+        line = await self._interviewer.next_line(briefing, conversation)
+        self._stage.speaker.prepare(line.text)
+        return line
+
+    def _current_briefing(self) -> Briefing:
+        """A later note replaces the one in hand only if it changes the picture."""
+        briefing = brief(self._stage.ledger.record, self._segment.id)
+        if self._briefing is not None:
+            held = {note.segment: note for note in self._briefing.observations}
+            notes = tuple(
+                note if changes_picture(held.get(note.segment), note) else held[note.segment]
+                for note in briefing.observations
+            )
+            briefing = replace(briefing, observations=notes)
+        self._briefing = briefing
+        return briefing

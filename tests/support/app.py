@@ -1,0 +1,111 @@
+"""The real program, as a process on loopback."""
+
+import os
+import queue
+import re
+import subprocess
+import sys
+import threading
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from thinkaloud.store import Store
+
+PROGRAM = (sys.executable, "-m", "thinkaloud")
+WAIT_S = 300  # long enough to download the models
+
+
+def environment(**extra):
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "THINKALOUD_"))}
+    if "THINKALOUD_MODELS" in os.environ:
+        kept["THINKALOUD_MODELS"] = os.environ["THINKALOUD_MODELS"]
+    return {**kept, "PYTHONUNBUFFERED": "1", **extra}
+
+
+def thinkaloud(*arguments, cwd=None, **env):
+    """Runs a command to its end."""
+    command = [*PROGRAM, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=environment(**env), timeout=WAIT_S
+    )
+
+
+class Server:
+    def __init__(self, command, data, cwd, env):
+        self.data = Path(data)
+        self.output = ""
+        self.process = subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            stdin=subprocess.DEVNULL,
+            text=True,
+            cwd=cwd,
+            env=environment(**env),
+        )
+        self._lines = queue.Queue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        with self.process.stdout as lines:
+            for line in lines:
+                self._lines.put(line)
+        self._lines.put(None)
+
+    def wait_for(self, pattern, timeout=WAIT_S):
+        """Blocks until the output matches. From async tests, use `asyncio.to_thread`."""
+        while not (found := re.search(pattern, self.output)):
+            try:
+                line = self._lines.get(timeout=timeout)
+            except queue.Empty:
+                line = None
+            assert line is not None, f"no {pattern!r} in the server's output:\n{self.output}"
+            self.output += line
+        return found
+
+    @property
+    def link(self):
+        return self.wait_for(r"https?://\S+/s/[\w-]+")[0]
+
+    @property
+    def url(self):
+        return self.link.rpartition("/s/")[0]
+
+    @property
+    def handle(self):
+        return self.link.rpartition("/s/")[2]
+
+    def report_of(self, interview_id=r"[\w-]+", timeout=60):
+        """The folder of an interview's report, once it has been announced."""
+        uri = self.wait_for(rf"file://\S+/{interview_id}/report\.html", timeout)[0]
+        return Path(url2pathname(urlsplit(uri).path)).parent
+
+    def record(self, token):
+        """What is stored of this token's interview at this moment."""
+        with closing(Store.open(self.data)) as store:
+            return store.interviews.get(store.interviews.id_for_token(token)).record
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(timeout=30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def running(*arguments, data, port=0, program=PROGRAM, cwd=None, **env):
+    """`with running("run", script, "--url", site, data=tmp_path) as server:`"""
+    command = [*program, *map(str, arguments), "--data", str(data), "--port", str(port)]
+    server = Server(command, data, cwd, env)
+    try:
+        server.wait_for("Ctrl-C stops")
+        yield server
+    finally:
+        server.stop()

@@ -1,0 +1,3 @@
+from thinkaloud.cli import main
+
+main()

@@ -1,0 +1,52 @@
+"""The command line. Commands import what they need when they run, so that it starts quickly."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from thinkaloud.cli import evidence, scripts, serving
+from thinkaloud.cli.output import say_error
+from thinkaloud.errors import Failure
+
+app = typer.Typer(
+    help="Run think-aloud interview studies by voice, and turn them into evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for command in (serving.demo, serving.run, serving.serve):
+    app.command(rich_help_panel="Run studies")(command)
+for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.schema):
+    app.command(rich_help_panel="Write scripts")(script_command)
+app.command(rich_help_panel="Read the results")(evidence.extract)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"thinkaloud {version('thinkaloud')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="thinkaloud")
+    except Failure as failure:
+        say_error(str(failure))
+        sys.exit(failure.exit_status)

@@ -1,0 +1,133 @@
+"""Commands for writing a script and trying it out."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from thinkaloud.cli.options import Json, ScriptPath, UnusedData
+from thinkaloud.cli.output import count, print_json, say, say_error, say_warning
+from thinkaloud.errors import BadInput
+
+if TYPE_CHECKING:
+    from studies.script import Script
+
+
+def load_or_exit(path: Path) -> "Script":
+    from studies.loader import ScriptError, load_script
+
+    try:
+        loaded = load_script(path)
+    except ScriptError as error:
+        for problem in error.problems:
+            say_error(str(problem))
+        raise typer.Exit(BadInput.exit_status) from None
+    for warning in loaded.warnings:
+        say_warning(str(warning))
+    return loaded.script
+
+
+def starting_at(script: "Script", url: str) -> "Script":
+    from pydantic import ValidationError
+
+    try:
+        study = script.study.model_validate({**script.study.model_dump(), "start_url": url})
+    except ValidationError:
+        raise BadInput(
+            f"--url cannot be {url!r}: write it in full, such as https://shop.example.com/cart."
+        ) from None
+    return script.model_copy(update={"study": study})
+
+
+def new(
+    template: Annotated[
+        str, typer.Argument(help="checkout, discovery, switching or concept-test.")
+    ],
+    file: Annotated[Path | None, typer.Argument(help="Where to write it.")] = None,
+) -> None:
+    """Start a script from a ready-made study."""
+    from studies import library
+
+    file = file or Path(f"{template}.json")
+    try:
+        text = library.path_of(template).read_bytes()
+        with file.open("xb") as written:
+            written.write(text)
+    except LookupError as error:
+        raise BadInput(str(error)) from None
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}. Name another file.") from None
+    say("Wrote ", (str(file), "bold"), ". Edit it, then check it with `thinkaloud validate`.")
+
+
+def validate(path: ScriptPath, as_json: Json = False, _data: UnusedData = None) -> None:
+    """Check a script, give advice, and preview the interviewer's questions."""
+    from debrief.guided import preview
+    from studies.loader import ScriptError, load_script
+
+    try:
+        loaded = load_script(path)
+        errors, warnings, questions = [], loaded.warnings, preview(loaded.script)
+    except ScriptError as error:
+        errors, warnings, questions = list(error.problems), error.warnings, {}
+
+    if as_json:
+        print_json(
+            {
+                "valid": not errors,
+                "errors": [str(problem) for problem in errors],
+                "warnings": [str(problem) for problem in warnings],
+                "questions": questions,
+            }
+        )
+    else:
+        for problem in errors:
+            say_error(str(problem), stderr=False)
+        for problem in warnings:
+            say_warning(str(problem), stderr=False)
+        if not errors:
+            say((f"{path} is valid", "bold green"), f", with {count(len(warnings), 'warning')}.")
+        for segment_id, asked in questions.items():
+            say("\nIn ", (segment_id, "bold"), ", the guided interviewer plans to ask:")
+            for question in asked:
+                say(f"  · {question}")
+    if errors:
+        raise typer.Exit(BadInput.exit_status)
+
+
+def replay(
+    path: ScriptPath,
+    trace_path: Annotated[Path, typer.Argument(metavar="TRACE", help="Events, as JSON Lines.")],
+    as_json: Json = False,
+    _data: UnusedData = None,
+) -> None:
+    """Try a script's advance rules on a trace, on virtual time."""
+    from runtime import trace
+    from runtime.replay import replay as run_replay
+
+    script = load_or_exit(path)
+    try:
+        steps = trace.read_trace(trace_path)
+    except trace.TraceError as error:
+        raise BadInput(str(error)) from None
+    for segment_id in trace.unknown_segments(steps, script):
+        say_warning(f"{trace_path} names the segment {segment_id!r}, which the script lacks.")
+    result = run_replay(script, steps)
+    if as_json:
+        print_json(asdict(result))
+        return
+    width = max(len(segment.id) for segment in result.segments)
+    for segment in result.segments:
+        notes = f"  wrap-up at {segment.wrap_up_s:g} s" if segment.wrap_up_s is not None else ""
+        notes += "  its rule was already true at the start" if segment.rule_met_at_start else ""
+        times = f"  {segment.start_s:8.1f} s to {segment.end_s:8.1f} s  "
+        say((segment.id.ljust(width), "bold"), times, segment.reason, (notes, "dim"))
+    say("The interview is ", (result.status, "bold"), ".")
+
+
+def schema() -> None:
+    """Print the script format's JSON Schema, for editors."""
+    from studies.schema import json_schema
+
+    print_json(json_schema())

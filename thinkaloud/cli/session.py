@@ -1,0 +1,155 @@
+"""A server in a terminal: what it prints as it starts and runs, until Ctrl-C."""
+
+import asyncio
+import logging
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, closing, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from capture.record import Record
+from runtime.speaker import warm
+from studies.script import Script
+from thinkaloud.cli.evidence import print_result
+from thinkaloud.cli.output import say, say_error, say_warning
+from thinkaloud.cli.scripts import starting_at
+from thinkaloud.engines import Engines, Lineup
+from thinkaloud.evidence import report_path
+from thinkaloud.server.network import Address, bind, listening, local_url
+from thinkaloud.service import serving, sole_server
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+from thinkaloud.store.studies import Study
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@dataclass(frozen=True)
+class _Terminal:
+    store: Store
+    show: Callable[[str], None]
+
+    def began(self, record: Record) -> None:
+        who = f" with {record.participant}" if record.participant else ""
+        say("\nInterview ", (record.id, "bold"), f" has begun{who}.")
+
+    def reported(self, record: Record) -> None:
+        print_result(self.store, record)
+        self.show(report_path(self.store, record.id).as_uri())
+
+    def failed(self, record: Record, error: Exception) -> None:
+        say_error(
+            f"Interview {record.id} is stored, but its extraction failed: {error}. "
+            f"Try again with `thinkaloud extract {record.id}`."
+        )
+
+
+def run_studies(settings: Settings, script: Script | None) -> None:
+    """Serves this script's study, or with none, every stored study."""
+    with bind(settings.host, settings.port) as listener:
+        address = Address(settings.public_url or local_url(listener))
+        introduce = partial(_introduce_studies, address, settings)
+        _run(settings, listener, script, introduce, nullcontext(), show=lambda url: None)
+
+
+def run_demo(settings: Settings, script: Script, *, faults: bool, open_browser: bool) -> None:
+    from thinkaloud.shop import create_shop
+
+    def show(url: str) -> None:
+        if open_browser:  # In a thread, since some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    def introduce(studies: Sequence[Study]) -> None:
+        say("  Open the shop    ", (f"{cart}?thinkaloud=start", "bold cyan"))
+        say("  Or use the link  ", (address.link(handle), "cyan"))
+        show(f"{cart}?thinkaloud=start")
+
+    with bind(settings.host, settings.port) as listener, bind(settings.host, 0) as shop_listener:
+        address, cart = Address(local_url(listener)), f"{local_url(shop_listener)}/cart"
+        handle = script.study.handle or ""
+        shop = listening(create_shop(address.snippet(handle), faults=faults), shop_listener)
+        _run(settings, listener, starting_at(script, cart), introduce, shop, show)
+
+
+def _run(
+    settings: Settings,
+    listener: socket.socket,
+    script: Script | None,
+    introduce: Callable[[Sequence[Study]], None],
+    alongside: AbstractAsyncContextManager[None],
+    show: Callable[[str], None],
+) -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s: %(message)s")
+    with closing(Store.open(settings.data)) as store, sole_server(store):
+        studies = [store.studies.save(script)] if script else store.studies.all()
+        engines = Engines(settings)
+        say(("Loading the speech models…", "dim"), stderr=True)
+        lineups = [engines.lineup(study.script.defaults.language) for study in studies]
+        server = serving(
+            store,
+            engines,
+            listener,
+            find_study={study.handle: study for study in studies}.get,
+            public_url=settings.public_url,
+            announcer=_Terminal(store, show),
+        )
+
+        async def until_interrupted() -> None:
+            await _warm_first_words(studies, lineups)
+            async with server, alongside:
+                stopped = _stop_signal()
+                say(("\nthinkaloud is running.\n", "bold green"))
+                introduce(studies)
+                _describe_engines(lineups, store)
+                await stopped.wait()
+                say("\nStopping. Interviews under way will resume when this is started again.")
+
+        asyncio.run(until_interrupted())
+
+
+async def _warm_first_words(studies: Sequence[Study], lineups: Sequence[Lineup]) -> None:
+    for study, lineup in zip(studies, lineups, strict=True):
+        if lineup.parts.voice and (text := study.script.segments[0].speak_text):
+            await warm(lineup.parts.voice, text)
+
+
+def _stop_signal() -> asyncio.Event:
+    stopped = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels the task instead.
+            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    return stopped
+
+
+def _introduce_studies(address: Address, settings: Settings, studies: Sequence[Study]) -> None:
+    if not studies:
+        say(f"  Listening at {address.url}, with no study yet. Add one with `thinkaloud run`.")
+    for study in studies:
+        script = study.script
+        say("  Study    ", (script.study.title or "", "bold"), f" (revision {study.revision})")
+        say("  Link     ", (address.link(study.handle), "bold cyan"))
+        if any(segment.mode == "observe" for segment in script.segments):
+            say("  Snippet  ", address.snippet(study.handle))
+            say(
+                ("           Put it on every page of the task, to capture clicks and pages.", "dim")
+            )
+            if script.study.start_url is None:
+                say_warning("The link cannot open your site without --url or study.start_url.")
+    if address.url.startswith("http:") and (settings.public_url or settings.host not in _LOOPBACK):
+        say_warning(
+            "Browsers allow the microphone only over HTTPS or on this machine. "
+            "For remote participants, use an HTTPS proxy and --public-url."
+        )
+
+
+def _describe_engines(lineups: Sequence[Lineup], store: Store) -> None:
+    say()
+    for names in dict.fromkeys(tuple(lineup.names.items()) for lineup in lineups):
+        say(("  " + " · ".join(f"{job}: {name}" for job, name in names), "dim"))
+    say((f"  Audio stays on this machine, in {store.folder}. Ctrl-C stops.", "dim"))
+    for fallback in {fallback for lineup in lineups for fallback in lineup.fallbacks}:
+        say_warning(f"Using {fallback.to}. {fallback.cause}")

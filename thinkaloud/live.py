@@ -1,0 +1,140 @@
+"""The interviews that this process is running."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from capture.audio import Chunk
+from capture.events import Event, InterviewStarted, Left
+from capture.record import Entry, Record
+from runtime.conductor import Conductor
+from runtime.ledger import Ledger
+from runtime.machine import Captured, Machine
+from thinkaloud.engines import Engines, Lineup
+from thinkaloud.store import Store
+from thinkaloud.store.studies import Study
+
+SUSPEND_LIMIT_S = 10
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Storage:
+    """One interview's share of the store, off the event loop."""
+
+    store: Store
+    interview_id: str
+
+    async def append(
+        self, entries: Sequence[Entry[Event]], origins: Mapping[int, str], alive_ms: int
+    ) -> None:
+        append = self.store.interviews.append
+        await asyncio.to_thread(append, self.interview_id, entries, origins, alive_ms)
+
+    async def put_audio(self, chunk: Chunk) -> None:
+        await asyncio.to_thread(self.store.files.put_audio, self.interview_id, chunk)
+
+
+class LiveInterviews:
+    def __init__(
+        self,
+        store: Store,
+        engines: Engines,
+        *,
+        on_begun: Callable[[Record], None],
+        on_settled: Callable[[Record], None],
+    ) -> None:
+        self._store = store
+        self._engines = engines
+        self._on_begun = on_begun
+        self._on_settled = on_settled
+        self._conductors: dict[str, Conductor] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._opening = asyncio.Lock()
+
+    async def lineup_for(self, study: Study) -> Lineup:
+        return await asyncio.to_thread(self._engines.lineup, study.script.defaults.language)
+
+    async def begin(self, study: Study, consent: str, participant: str | None) -> str:
+        """Starts an interview, and returns the token that opens it."""
+        lineup = await self.lineup_for(study)
+        machine = Machine(study.script)
+        entries = machine.start(InterviewStarted(consent, lineup.names))
+        for fallback in lineup.fallbacks:
+            entries += machine.handle(Captured(0, fallback), 0)
+        entries += machine.handle(Left(), 0)  # until their first connection
+        now = datetime.now(UTC)
+        interview_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        record = Record(interview_id, study.script, now, entries, participant)
+        token = secrets.token_urlsafe(32)
+        await asyncio.to_thread(self._store.interviews.create, record, study, token)
+        await self._open(interview_id, after_downtime=False)
+        self._on_begun(record)
+        return token
+
+    async def find(self, token: str) -> Conductor | None:
+        """The token's interview. One that has ended is opened again, to take late events."""
+        interview_id = await asyncio.to_thread(self._store.interviews.id_for_token, token)
+        if interview_id is None:
+            return None
+        conductor = self._conductors.get(interview_id)
+        if conductor is not None and not conductor.closed:
+            return conductor
+        return await self._open(interview_id, after_downtime=True)
+
+    async def resume_all(self) -> None:
+        for interview_id in await asyncio.to_thread(self._store.interviews.running):
+            await self._open(interview_id, after_downtime=True)
+
+    async def suspend_all(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SUSPEND_LIMIT_S):
+                await asyncio.gather(*(each.suspend() for each in self._conductors.values()))
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor:
+        async with self._opening:
+            conductor = self._conductors.get(interview_id)
+            if conductor is None or conductor.closed:
+                conductor = await self._load(interview_id, after_downtime)
+                self._conductors[interview_id] = conductor
+                task = asyncio.create_task(self._run(interview_id, conductor))
+                self._tasks.add(task)
+                task.add_done_callback(self._tasks.discard)
+            return conductor
+
+    async def _load(self, interview_id: str, after_downtime: bool) -> Conductor:
+        stored = await asyncio.to_thread(self._store.interviews.get, interview_id)
+        assert stored is not None
+        record, storage = stored.record, _Storage(self._store, interview_id)
+        lineup = await asyncio.to_thread(self._engines.lineup, record.script.defaults.language)
+        last_chunk = await asyncio.to_thread(self._store.files.last_audio, interview_id)
+        clock = _interview_clock(record.started_at, stored.alive_ms)
+        ledger = Ledger(record, stored.origins, storage, clock)
+        if after_downtime:
+            await ledger.restart(down_since_ms=stored.alive_ms)
+        return Conductor(ledger, lineup.parts, storage, last_chunk, self._on_settled)
+
+    async def _run(self, interview_id: str, conductor: Conductor) -> None:
+        try:
+            await conductor.run()
+        except Exception:
+            log.exception("Interview %s failed. It resumes on its next connection.", interview_id)
+        finally:
+            if self._conductors[interview_id] is conductor:
+                del self._conductors[interview_id]
+
+
+def _interview_clock(started_at: datetime, at_least_ms: int) -> Callable[[], int]:
+    """Reads the wall clock once, so that setting it cannot move an interview's time."""
+    monotonic = asyncio.get_running_loop().time
+    elapsed_s = max((datetime.now(UTC) - started_at).total_seconds(), at_least_ms / 1000)
+    zero_s = monotonic() - elapsed_s
+    return lambda: round((monotonic() - zero_s) * 1000)

@@ -1,0 +1,47 @@
+"""Settings, from flags first and then from `THINKALOUD_*` variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from thinkaloud.errors import BadInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="THINKALOUD_", env_ignore_empty=True, frozen=True)
+
+    data: Path = Path("thinkaloud-data")
+    models: Path | None = None
+    whisper_model: str | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    public_url: str | None = None
+
+    @field_validator("data", "models")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @field_validator("public_url")
+    @classmethod
+    def _bare_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("write it in full, such as https://interviews.example.com")
+        if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
+            raise ValueError("give the host alone, with no path")
+        return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def settings_from(**flags: object) -> Settings:
+    try:
+        return Settings(**{name: flag for name, flag in flags.items() if flag is not None})  # type: ignore[arg-type]
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, message = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
+        where = f"--{name.replace('_', '-')}" if flags.get(name) else f"THINKALOUD_{name.upper()}"
+        raise BadInput(f"{where} cannot be {first['input']!r}: {message}.") from None

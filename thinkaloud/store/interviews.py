@@ -1,0 +1,122 @@
+"""Interviews and their append-only records."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from capture.events import Event, InterviewEnded
+from capture.record import Entry, Record
+from studies.script import Script
+from thinkaloud.store.schema import entries, interviews
+from thinkaloud.store.studies import Study
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+RUNNING = "running"
+
+
+@dataclass(frozen=True)
+class StoredInterview:
+    record: Record
+    origins: frozenset[str]
+    """The browser's reports that are in the record."""
+    alive_ms: int
+    """The last time at which a server was known to be running it."""
+
+
+class InterviewStore:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    def create(self, record: Record, study: Study, token: str) -> None:
+        row = interviews.insert().values(
+            id=record.id,
+            study=study.handle,
+            revision=study.revision,
+            script=record.script.model_dump(mode="json"),
+            participant=record.participant,
+            token_hash=_hashed(token),
+            started_at=record.started_at,
+            status=RUNNING,
+            last_entry=0,
+            alive_ms=0,
+            extracted_through=0,
+        )
+        with self._engine.begin() as connection:
+            connection.execute(row)
+            _append(connection, record.id, record.entries, {}, alive_ms=0)
+
+    def append(
+        self,
+        interview_id: str,
+        new: Sequence[Entry[Event]],
+        origins: Mapping[int, str],
+        alive_ms: int,
+    ) -> None:
+        with self._engine.begin() as connection:
+            _append(connection, interview_id, new, origins, alive_ms)
+
+    def get(self, interview_id: str) -> StoredInterview | None:
+        log = entries.select().filter_by(interview=interview_id).order_by(entries.c.id)
+        with self._engine.connect() as connection:
+            row = connection.execute(interviews.select().filter_by(id=interview_id)).first()
+            rows = connection.execute(log).all()
+        if row is None:
+            return None
+        record = Record(
+            row.id,
+            Script.model_validate(row.script),
+            row.started_at,
+            tuple(Entry(r.id, r.t_ms, r.segment, _EVENT.validate_python(r.event)) for r in rows),
+            row.participant,
+        )
+        return StoredInterview(record, frozenset(r.origin for r in rows if r.origin), row.alive_ms)
+
+    def id_for_token(self, token: str) -> str | None:
+        return next(iter(self._ids(interviews.c.token_hash == _hashed(token))), None)
+
+    def running(self) -> list[str]:
+        return self._ids(interviews.c.status == RUNNING)
+
+    def awaiting_extraction(self) -> list[str]:
+        behind = interviews.c.extracted_through < interviews.c.last_entry
+        return self._ids((interviews.c.status != RUNNING) & behind)
+
+    def _ids(self, condition: sa.ColumnElement[bool]) -> list[str]:
+        query = sa.select(interviews.c.id).where(condition).order_by(interviews.c.started_at)
+        with self._engine.connect() as connection:
+            return list(connection.scalars(query))
+
+
+def _append(
+    connection: sa.Connection,
+    interview_id: str,
+    new: Sequence[Entry[Event]],
+    origins: Mapping[int, str],
+    alive_ms: int,
+) -> None:
+    summary: dict[str, object] = {"alive_ms": alive_ms}
+    rows = []
+    for entry in new:
+        summary["last_entry"] = entry.id
+        if isinstance(entry.event, InterviewEnded):
+            summary["status"] = entry.event.status
+        rows.append(
+            {
+                "interview": interview_id,
+                "id": entry.id,
+                "t_ms": entry.t_ms,
+                "segment": entry.segment,
+                "event": _EVENT.dump_python(entry.event, mode="json"),
+                "origin": origins.get(entry.id),
+            }
+        )
+    if rows:
+        connection.execute(entries.insert(), rows)
+    connection.execute(interviews.update().filter_by(id=interview_id).values(summary))
+
+
+def _hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
