@@ -1,0 +1,70 @@
+"""What the end of a task adds to its episodes: a defeat, or a clean run."""
+
+from collections.abc import Sequence
+
+from capture.events import CaptureGap, RuleMetAtStart, SegmentEnded, ServerRestarted
+from capture.record import Record, Span
+from extraction.cards import Fact
+from extraction.episodes import Episode
+from extraction.formats import duration
+from extraction.turns import talk_from
+
+LAST_STRAW_MS = 60_000
+"""An obstacle still standing this close to a failed task's end is taken to have caused it."""
+HARMLESS_GAP_MS = 3000
+"""A page load can cost a moment of audio, which hides nothing."""
+
+_WAYS_PAST = ("recovery_success", "workaround")
+
+
+def add_defeat(episodes: list[Episode], record: Record, span: Span) -> None:
+    """A task with no rule is open-ended, so running out of time on it is no defeat."""
+    if span.outcome == "gave_up":
+        how = "Gave up"
+    elif span.outcome == "timed_out" and span.segment.rule is not None:
+        how = "Ran out of time"
+    else:
+        return
+    end = record.of(SegmentEnded, span.segment.id)[0]
+    overcome = [episode.obstacle for episode in episodes if episode.signal_type in _WAYS_PAST]
+    standing = [
+        episode
+        for episode in episodes
+        if episode.is_friction
+        and end.t_ms - episode.end_ms <= LAST_STRAW_MS
+        and episode not in overcome
+    ]
+    cause = max(standing, key=lambda episode: episode.end_ms, default=None)
+    if cause:
+        cause.signal_type = "critical_error"
+    else:
+        cause = Episode("struggling_moment", f"end {end.id}", span.segment.id, end.t_ms, end.t_ms)
+        episodes.append(cause)
+    cause.facts.append(Fact(f"{how} after {duration(end.event.active_ms)}", (end.id,)))
+
+
+def clean_runs(episodes: Sequence[Episode], record: Record) -> list[Episode]:
+    """Earned by a verified task that was watched throughout, with no trouble then or recalled."""
+    troubled = {e.segment for e in episodes if e.is_friction or e.signal_type == "workaround"}
+    runs = (
+        _clean_run(record, span)
+        for segment, span in record.spans.items()
+        if segment not in troubled
+        and not ((debrief := talk_from(segment, record.script)) and debrief.id in troubled)
+    )
+    return [run for run in runs if run]
+
+
+def _clean_run(record: Record, span: Span) -> Episode | None:
+    segment = span.segment.id
+    if span.outcome != "verified" or record.of(RuleMetAtStart, segment):
+        return None
+    end = record.of(SegmentEnded, segment)[0]
+    blind = [(gap.t_ms, gap.event.end_ms) for gap in record.of(CaptureGap)]
+    blind += [(back.event.down_since_ms, back.t_ms) for back in record.of(ServerRestarted)]
+    if any(min(to, end.t_ms) - max(since, span.start_ms) > HARMLESS_GAP_MS for since, to in blind):
+        return None
+    text = f"Met the rule {span.segment.rule} after {duration(end.event.active_ms)}"
+    episode = Episode("smooth_completion", f"end {end.id}", segment, end.t_ms, end.t_ms)
+    episode.facts.append(Fact(text, (end.id,)))
+    return episode

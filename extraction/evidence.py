@@ -1,0 +1,190 @@
+"""Evidence cards from a record, by the shared signals and no model."""
+
+from collections.abc import Mapping, Sequence
+
+from capture.events import ParticipantSaid
+from capture.moments import Moment
+from capture.pages import Trail
+from capture.record import Record
+from capture.signals import find_moments
+from extraction import endings
+from extraction.cards import Card, Excerpt, Explanation, Fact, Grade, card_id
+from extraction.checks import checked
+from extraction.episodes import Episode, add_conversation, episodes_while_observed
+from extraction.formats import duration, times
+from extraction.goals import goals_for
+from extraction.headlines import headline_for
+from extraction.turns import Turn, turns_in
+
+ENGINE = "signals-1"
+UNCERTAIN_BELOW = 0.5
+"""A quote transcribed with less confidence than this is flagged."""
+
+Utterances = Mapping[int, ParticipantSaid]
+
+
+def extract_evidence(record: Record) -> list[Card]:
+    """The cards in the order in which things happened. The same record gives the same cards."""
+    utterances = {entry.id: entry.event for entry in record.of(ParticipantSaid)}
+    episodes = sorted(_episodes_in(record), key=lambda episode: episode.start_ms)
+    trail = Trail(record)
+    return checked(record, (_card(episode, record, utterances, trail) for episode in episodes))
+
+
+def _episodes_in(record: Record) -> list[Episode]:
+    moments = find_moments(record)
+    episodes: list[Episode] = []
+    for segment, span in record.spans.items():
+        if span.segment.mode == "observe":
+            found = episodes_while_observed([m for m in moments if m.segment == segment], segment)
+            endings.add_defeat(found, record, span)
+            episodes += found
+        elif span.segment.mode == "talk":
+            add_conversation(episodes, turns_in(record, segment), moments, segment)
+    return episodes + endings.clean_runs(episodes, record)
+
+
+def _card(episode: Episode, record: Record, utterances: Utterances, trail: Trail) -> Card:
+    spoken = [m for m in episode.moments if m.quote] or episode.hindsight
+    spoken = sorted(spoken, key=lambda moment: (-moment.weight, moment.start_ms))
+    quotes = list(dict.fromkeys(_excerpt(moment, utterances) for moment in spoken))
+    quote = quotes[0] if quotes else None
+    explanations = tuple(_explanation(turn) for turn in episode.turns)
+    answered = {excerpt.utterance_id for asked in explanations for excerpt in asked.answer}
+    facts = (*_facts(episode.moments), *episode.facts)
+    uncertain = quote is not None and utterances[quote.utterance_id].confidence < UNCERTAIN_BELOW
+    grade = _grade(episode, quoted=quote is not None)
+    observed = record.spans[episode.segment].segment.mode == "observe"
+    anchor_ms = episode.moments[0].start_ms if episode.moments else episode.start_ms
+    # During a conversation the page on screen is only where the task left off.
+    page = trail.page_at(anchor_ms) if observed else None
+    return Card(
+        id=card_id(record.id, episode.anchor),
+        interview_id=record.id,
+        signal_type=episode.signal_type,
+        engine=ENGINE,
+        quote=quote.text if quote else "",
+        utterance_id=quote.utterance_id if quote else None,
+        quote_span=quote.span if quote else None,
+        other_quotes=tuple(
+            sorted(
+                (other for other in quotes[1:] if other.utterance_id not in answered),
+                key=lambda other: (other.utterance_id, other.span),
+            )
+        ),
+        explanations=explanations,
+        transcript_uncertain=uncertain,
+        observed_facts=facts,
+        headline=headline_for(episode),
+        claim=_claim(episode, observed=observed),
+        evidence_grade=grade,
+        confidence=_confidence(episode, grade, uncertain=uncertain),
+        intensity=_intensity(episode),
+        goal_ids=goals_for(episode, record),
+        obstacle_id=card_id(record.id, episode.obstacle.anchor) if episode.obstacle else None,
+        timestamp_ms=anchor_ms,
+        window_start_ms=episode.start_ms,
+        window_end_ms=episode.end_ms,
+        segment_id=episode.segment,
+        page_url=page.url if page else None,
+        page_title=(page.title or None) if page else None,
+        control=next((moment.control for moment in episode.moments if moment.control), None),
+    )
+
+
+def _excerpt(moment: Moment, utterances: Utterances) -> Excerpt:
+    quote, utterance_id = moment.quote or "", moment.entry_ids[0]
+    start = utterances[utterance_id].text.find(quote)
+    return Excerpt(quote, utterance_id, (start, start + len(quote)))
+
+
+def _explanation(turn: Turn) -> Explanation:
+    answer = tuple(
+        Excerpt(said.event.text, said.id, (0, len(said.event.text)))
+        for said in turn.answer
+        if said.event.text.strip()
+    )
+    return Explanation(turn.question.event.text, turn.question.id, answer)
+
+
+def _facts(moments: Sequence[Moment]) -> list[Fact]:
+    done = sorted((moment for moment in moments if not moment.quote), key=lambda m: m.start_ms)
+    # A burst of dead clicks is also a burst of clicks: tell it once.
+    dead = {(moment.control, moment.count) for moment in done if moment.kind == "dead_click"}
+    return [
+        Fact(_what_happened(moment), moment.entry_ids)
+        for moment in done
+        if moment.kind != "repeated_click" or (moment.control, moment.count) not in dead
+    ]
+
+
+def _what_happened(moment: Moment) -> str:
+    control = f"“{moment.control}”" if moment.control else "something with no label"
+    how_often = f" {times(moment.count)}" if moment.count > 1 else ""
+    took = duration(moment.end_ms - moment.start_ms)
+    match moment.kind:
+        case "error_shown":
+            after = f", after {control}" if moment.control else ""
+            return f"The page showed “{moment.error}”{how_often}{after}"
+        case "dead_click":
+            return f"Clicked {control}{how_often} and the page did not change"
+        case "repeated_click":
+            return f"Clicked {control}{how_often} in a row"
+        case "loop":
+            pages = f"the {moment.page} and {moment.other_page} pages"
+            return f"Went back and forth between {pages}: {moment.count} visits in {took}"
+        case "recovery":
+            return f"Used {control} again, and the error cleared"
+        case _:
+            return f"Said and did nothing for {took}"
+
+
+def _claim(episode: Episode, *, observed: bool) -> str:
+    match episode.signal_type:
+        case "critical_error":
+            return "This was unresolved when the task failed, and is the likely cause."
+        case "smooth_completion":
+            return "The task seems to have been easy for this participant."
+        case "recovery_success":
+            return "They got past the obstacle without help."
+        case "workaround" if episode.obstacle:
+            return "They went around the obstacle instead of resolving it."
+        case "workaround":
+            return "They have a way of their own to do something that is not served well."
+        case "desired_outcome":
+            return "They want something that they do not have today."
+        case _ if not observed:
+            return "They report a difficulty. It was not observed in this interview."
+        case _ if not episode.moments:
+            return "They did not finish, and nothing just before shows why."
+        case _ if not episode.hindsight and not any(m.quote for m in episode.moments):
+            return "Their behaviour suggests a difficulty, which they did not put into words."
+        case _ if episode.hindsight:
+            return "This got in their way, and they said so when looking back."
+        case _:
+            return "This got in their way during the task."
+
+
+def _grade(episode: Episode, *, quoted: bool) -> Grade:
+    if quoted:
+        return "direct"
+    telling = episode.facts or episode.first("error_shown", "repeated_click", "recovery")
+    return "strong_circumstantial" if telling or len(episode.moments) > 1 else "weak"
+
+
+def _confidence(episode: Episode, grade: Grade, *, uncertain: bool) -> float:
+    """A ranking, not a probability: it rises as independent kinds of evidence agree."""
+    sources = (
+        any(moment.quote for moment in episode.moments),
+        bool(episode.facts) or any(not moment.quote for moment in episode.moments),
+        bool(episode.hindsight),
+    )
+    base = {"direct": 0.7, "strong_circumstantial": 0.65, "weak": 0.45}[grade]
+    return round(base + 0.12 * (sum(sources) - 1) - 0.2 * uncertain, 2)
+
+
+def _intensity(episode: Episode) -> float:
+    if episode.signal_type == "critical_error":
+        return 1.0
+    weights = [moment.weight for moment in episode.moments] or [0.5]
+    return round(min(0.95, max(weights) + 0.05 * (len(weights) - 1)), 2)

@@ -1,0 +1,170 @@
+"""An interview as JSON. Every report is made from these values, so they cannot disagree."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from capture import events
+from capture.moments import Outcome
+from capture.pages import Trail
+from capture.record import Record, Span
+from extraction.cards import Card
+from extraction.evidence import ENGINE
+from studies.script import Mode
+
+
+@dataclass(frozen=True)
+class Utterance:
+    id: int
+    """The id of its entry in the record."""
+    speaker: str
+    role: Literal["participant", "interviewer"]
+    start_ms: int | None
+    end_ms: int | None
+    text: str
+    segment_id: str | None
+    typed: bool = False
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class SegmentRun:
+    id: str
+    title: str
+    mode: Mode
+    start_ms: int
+    end_ms: int | None
+    active_ms: int | None
+    reason: events.EndReason | None
+    # The rest describe a task, and are empty for other segments.
+    task: str | None = None
+    outcome: Outcome | None = None
+    rule: str | None = None
+    rule_met_at_start: bool = False
+    path: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fallback:
+    t_ms: int
+    part: str
+    to: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Gap:
+    start_ms: int
+    end_ms: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Interview:
+    id: str
+    source: str
+    study: str | None
+    title: str
+    participant: str | None
+    started_at: str
+    duration_ms: int
+    status: events.FinalStatus | Literal["running"]
+    consent: str
+    engines: dict[str, str]
+    fallbacks: tuple[Fallback, ...]
+    capture_gaps: tuple[Gap, ...]
+    goals: tuple[dict[str, str], ...]
+    segments: tuple[SegmentRun, ...]
+    utterances: tuple[Utterance, ...]
+    evidence: tuple[Card, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(_ADAPTER.dump_python(self, mode="json"))
+
+
+_ADAPTER = TypeAdapter(Interview)
+
+
+def summarise(record: Record, cards: list[Card]) -> Interview:
+    started = next((e.event for e in record.of(events.InterviewStarted)), events.InterviewStarted())
+    study, trail = record.script.study, Trail(record)
+    utterances = tuple(_utterances(record))
+    ended = [entry.t_ms for entry in record.of(events.InterviewEnded)]
+    so_far = [entry.t_ms for entry in record.entries] + [u.end_ms or 0 for u in utterances]
+    extractors = sorted({card.engine for card in cards}) or [ENGINE]
+    return Interview(
+        id=record.id,
+        source="live",
+        study=study.handle,
+        title=study.title or study.handle or "Interview",
+        participant=record.participant,
+        started_at=record.started_at.isoformat(),
+        duration_ms=max(ended or so_far, default=0),
+        status=record.status or "running",
+        consent=started.consent,
+        # Sorted, because a database need not keep the order of keys.
+        engines=dict(sorted({**started.engines, "extraction": ", ".join(extractors)}.items())),
+        fallbacks=tuple(
+            Fallback(e.t_ms, e.event.part, e.event.to, e.event.cause)
+            for e in record.of(events.FellBack)
+        ),
+        capture_gaps=tuple(sorted(_gaps(record), key=lambda gap: gap.start_ms)),
+        goals=tuple(goal.model_dump() for goal in record.script.goals),
+        segments=tuple(_run(span, record, trail) for span in record.spans.values()),
+        utterances=utterances,
+        evidence=tuple(cards),
+    )
+
+
+def _utterances(record: Record) -> list[Utterance]:
+    name = record.participant or "Participant"
+    found = []
+    for entry in record.timeline:
+        said = entry.event
+        if isinstance(said, events.ParticipantSaid | events.AssistantSaid):
+            own = isinstance(said, events.ParticipantSaid)
+            found.append(
+                Utterance(
+                    id=entry.id,
+                    speaker=name if own else "Interviewer",
+                    role="participant" if own else "interviewer",
+                    start_ms=entry.t_ms,
+                    end_ms=said.end_ms,
+                    text=said.text,
+                    segment_id=entry.segment,
+                    typed=isinstance(said, events.ParticipantSaid) and said.typed,
+                    interrupted=isinstance(said, events.AssistantSaid) and said.interrupted,
+                )
+            )
+    return found
+
+
+def _gaps(record: Record) -> list[Gap]:
+    gaps = [Gap(e.t_ms, e.event.end_ms, e.event.cause) for e in record.of(events.CaptureGap)]
+    restarts = record.of(events.ServerRestarted)
+    return gaps + [Gap(e.event.down_since_ms, e.t_ms, "server_down") for e in restarts]
+
+
+def _run(span: Span, record: Record, trail: Trail) -> SegmentRun:
+    segment, ended = span.segment, span.ended
+    run = SegmentRun(
+        id=segment.id,
+        title=segment.title or segment.id.replace("_", " ").replace("-", " ").capitalize(),
+        mode=segment.mode,
+        start_ms=span.start_ms,
+        end_ms=span.end_ms,
+        active_ms=ended.active_ms if ended else None,
+        reason=ended.reason if ended else None,
+    )
+    if segment.mode != "observe":
+        return run
+    return replace(
+        run,
+        task=segment.instruction,
+        outcome=span.outcome,
+        rule=str(segment.rule) if segment.rule else None,
+        rule_met_at_start=bool(record.of(events.RuleMetAtStart, segment.id)),
+        path=tuple(name for name, _ in groupby(visit.page.name for visit in trail.during(span))),
+    )

@@ -1,0 +1,57 @@
+// Plays one quote at a time through the report's shared player.
+
+const audio = /** @type {HTMLAudioElement} */ (document.querySelector(".player audio"));
+const warning = /** @type {HTMLElement} */ (document.querySelector(".player [role=alert]"));
+
+/** @type {{button: HTMLElement, fromS: number, toS: number} | null} */
+let clip = null;
+let timer = 0;
+
+function release() {
+  clip?.button.setAttribute("aria-pressed", "false");
+  clip = null;
+  clearTimeout(timer);
+}
+
+// `timeupdate` fires only a few times a second, which would let the next words slip out.
+function stopAtEnd() {
+  clearTimeout(timer);
+  if (!clip || audio.paused) return;
+  const leftS = clip.toS - audio.currentTime;
+  if (leftS <= 0.02) audio.pause();
+  else timer = window.setTimeout(stopAtEnd, (leftS * 1000) / audio.playbackRate);
+}
+
+/** @param {HTMLElement} button */
+function toggle(button) {
+  const wasPlaying = clip?.button === button;
+  release();
+  if (wasPlaying) {
+    audio.pause();
+    return;
+  }
+  const { fromMs, toMs } = button.dataset;
+  clip = { button, fromS: Number(fromMs) / 1000, toS: Number(toMs) / 1000 };
+  button.setAttribute("aria-pressed", "true");
+  audio.currentTime = clip.fromS;
+  audio.play().catch(() => clip?.button === button && release());
+}
+
+function warn() {
+  audio.hidden = true;
+  warning.hidden = false;
+  release();
+}
+
+for (const button of document.querySelectorAll("button.play")) {
+  button.addEventListener("click", () => toggle(/** @type {HTMLElement} */ (button)));
+}
+audio.addEventListener("playing", stopAtEnd);
+audio.addEventListener("timeupdate", stopAtEnd);
+audio.addEventListener("pause", () => audio.paused && release());
+audio.addEventListener("seeking", () => {
+  // Whoever drags the player out of the quote wants to listen on.
+  if (clip && (audio.currentTime < clip.fromS - 0.1 || audio.currentTime > clip.toS)) release();
+});
+audio.addEventListener("error", warn);
+if (audio.error) warn();

@@ -1,0 +1,122 @@
+"""The report's timeline: the record as rows that a person can read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from capture import events
+from capture.pages import Trail
+from capture.record import Entry, Record
+from capture.signals import find_moments
+from extraction.formats import duration
+from extraction.summary import Interview, SegmentRun
+
+Kind = Literal["participant", "interviewer", "page", "action", "error", "pause", "gap", "note"]
+
+GAP_CAUSES = {
+    "no_audio": "no audio arrived",
+    "transcription_failed": "speech could not be transcribed",
+    "server_down": "the server was down",
+}
+_NOTES: dict[type, str] = {
+    events.Paused: "The participant paused the interview",
+    events.Resumed: "The participant resumed",
+    events.Left: "The participant’s connection closed",
+    events.Returned: "The participant reconnected",
+    events.WrapUpSent: "The interviewer was told to wrap up",
+    events.RuleMetAtStart: "The task’s rule was already true",
+}
+_VERBS = {"click": "Clicked", "submit": "Submitted", "change": "Changed"}
+_SHORT_ABSENCE_MS = 5000
+
+
+@dataclass(frozen=True)
+class Row:
+    t_ms: int
+    kind: Kind
+    text: str
+    detail: str = ""
+    entry_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Chapter:
+    segment: SegmentRun
+    rows: list[Row]
+
+
+def chapters_of(record: Record, interview: Interview) -> list[Chapter]:
+    """Rows go by time. Those from before the first segment open the first."""
+    chapters = [Chapter(segment, []) for segment in interview.segments]
+    if not chapters:
+        return []
+    by_id = {chapter.segment.id: chapter for chapter in chapters}
+    segment_of = {entry.id: entry.segment for entry in record.entries}
+    for row in sorted(_rows(record, interview), key=lambda row: row.t_ms):
+        begun = [chapter for chapter in chapters if chapter.segment.start_ms <= row.t_ms]
+        chapter = by_id.get(segment_of.get(row.entry_id or 0) or "") or (begun or chapters[:1])[-1]
+        chapter.rows.append(row)
+    return chapters
+
+
+def _rows(record: Record, interview: Interview) -> Iterator[Row]:
+    trail = Trail(record)
+    ignored_ms = {entry.t_ms for entry in record.of(events.ClickIgnored)}
+    page_loads = _page_loads(record)
+    page: events.Navigated | None = None
+    errors: tuple[str, ...] = ()
+    for entry in record.timeline:
+        event = entry.event
+        if isinstance(event, events.Navigated):
+            errors = errors if event.how in ("replace", "hash") else ()
+            if page is None or event.url != page.url or event.how != "replace":
+                yield _page_row(entry, event, trail)
+            page = event
+        elif isinstance(event, events.PageOutlined):
+            fresh = (error for error in event.errors if error not in errors)
+            yield from (Row(entry.t_ms, "error", error, entry_id=entry.id) for error in fresh)
+            errors = event.errors
+        elif entry.id not in page_loads and (told := _tell(event, entry.t_ms in ignored_ms)):
+            yield Row(entry.t_ms, *told, entry_id=entry.id)
+    for gap in interview.capture_gaps:
+        text = f"Capture gap of {duration(gap.end_ms - gap.start_ms)}"
+        yield Row(gap.start_ms, "gap", text, GAP_CAUSES[gap.cause])
+    for moment in find_moments(record):
+        if moment.kind == "pause":
+            text = f"Quiet for {duration(moment.end_ms - moment.start_ms)}"
+            yield Row(moment.start_ms, "pause", text)
+
+
+def _page_loads(record: Record) -> set[int]:
+    """Every page load drops the connection for a moment, which is not worth a row."""
+    pairs = zip(record.of(events.Left), record.of(events.Returned), strict=False)
+    brief = [pair for pair in pairs if 0 <= pair[1].t_ms - pair[0].t_ms < _SHORT_ABSENCE_MS]
+    return {entry.id for pair in brief for entry in pair}
+
+
+def _page_row(entry: Entry[events.Event], visit: events.Navigated, trail: Trail) -> Row:
+    verb = {"start": "Started on", "back": "Went back to"}.get(visit.how, "Opened")
+    if visit.same_url and visit.how == "load":
+        verb = "Reloaded"
+    page = trail.page_at(entry.t_ms)
+    name = f"the {page.name} page" if page else "a page"
+    return Row(entry.t_ms, "page", f"{verb} {name}", visit.url, entry.id)
+
+
+def _tell(event: events.Event, ignored: bool) -> tuple[Kind, str, str] | None:
+    match event:
+        case events.ParticipantSaid():
+            return "participant", event.text, "typed" if event.typed else ""
+        case events.AssistantSaid(interrupted=True):
+            return "interviewer", f"{event.heard}…" if event.heard else event.text, "interrupted"
+        case events.AssistantSaid():
+            return "interviewer", event.text, ""
+        case events.Acted():
+            what = f"“{event.label}”" if event.label else event.selector or "the page"
+            return "action", f"{_VERBS[event.kind]} {what}", "nothing changed" if ignored else ""
+        case events.Tracked():
+            return "action", f"The site reported “{event.name}”", ""
+        case events.FellBack():
+            return "gap", f"Fallback: {event.part} switched to {event.to}", event.cause
+        case _:
+            return ("note", _NOTES[type(event)], "") if type(event) in _NOTES else None

@@ -1,0 +1,224 @@
+"""What the HTML and Markdown reports show, worked out once so that templates only lay it out."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC
+from functools import cached_property
+
+from capture.events import ParticipantSaid, SegmentStarted
+from capture.moments import Checkpoint
+from capture.record import Entry, Record
+from debrief.briefing import latest_checkpoint
+from extraction.cards import FRICTION, Card, Excerpt
+from extraction.summary import Interview, SegmentRun
+from extraction.timeline import Chapter, chapters_of
+from extraction.turns import Turn, talk_from, turns_in
+from studies.script import Goal
+
+CLIP_MARGIN_MS = 1500
+"""Words have no times of their own, so a quote's place in its utterance is an estimate."""
+
+SIGNAL_NAMES = {
+    "critical_error": "Critical error",
+    "struggling_moment": "Struggle",
+    "firing_moment": "Reason to leave",
+    "workaround": "Workaround",
+    "desired_outcome": "Desired outcome",
+    "hiring_criteria": "Reason to choose",
+    "decision_point": "Decision",
+    "emotional_response": "Emotion",
+    "recovery_success": "Recovery",
+    "smooth_completion": "Smooth completion",
+    "no_issue_found": "No issue found",
+}
+GRADE_NAMES = {
+    "direct": "In their own words",
+    "strong_circumstantial": "From behaviour",
+    "weak": "Weak sign",
+}
+OUTCOMES = {
+    "verified": ("Verified", "The task’s rule was met"),
+    "self_reported": ("Self-reported", "They pressed Done; nothing confirmed it"),
+    "gave_up": ("Gave up", "They said that they could not finish"),
+    "timed_out": ("Timed out", "The time limit ran out"),
+    "left": ("Left", "The interview ended during the task"),
+    "in_progress": ("In progress", "The task had not ended"),
+}
+END_REASONS = {
+    "speak_done": "played through",
+    "step_done": "ended by Done",
+    "url": "ended by its URL rule",
+    "action": "ended by its action rule",
+    "complete_segment": "closed by the interviewer",
+    "max_duration": "time ran out",
+    "stopped": "stopped",
+    "abandoned": "abandoned",
+}
+STATUS_NAMES = {
+    "completed": "Completed",
+    "stopped": "Stopped by the participant",
+    "abandoned": "Abandoned",
+    "running": "Still running",
+}
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    utterance_id: int
+    t_ms: int
+    clip_ms: tuple[int, int] | None
+    """Where to play it from and to. None when there is nothing to hear."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A goal, or with none, the questions that served no goal."""
+
+    goal: Goal | None
+    turns: list[Turn]
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class Handoff:
+    segment: SegmentRun
+    note: str
+    engine: str
+    later_note: str | None
+    """The last note, where it came after talk began and changed the picture."""
+
+
+@dataclass(frozen=True)
+class View:
+    record: Record
+    interview: Interview
+    audio: str | None
+
+    @property
+    def date(self) -> str:
+        moment = self.record.started_at
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
+
+    @cached_property
+    def tasks(self) -> list[SegmentRun]:
+        return [segment for segment in self.interview.segments if segment.mode == "observe"]
+
+    @property
+    def tasks_not_reached(self) -> int:
+        return sum(s.mode == "observe" for s in self.record.script.segments) - len(self.tasks)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """The gravest types first, and each type in order of time."""
+        order = list(SIGNAL_NAMES)
+        return sorted(self.interview.evidence, key=lambda card: order.index(card.signal_type))
+
+    @property
+    def problems(self) -> list[Card]:
+        return [card for card in self.cards if card.signal_type in FRICTION]
+
+    @property
+    def gap_ms(self) -> int:
+        """The time that any gap covers. They can overlap: a server that is down gets no audio."""
+        total_ms = counted_to_ms = 0
+        for gap in self.interview.capture_gaps:
+            total_ms += max(0, gap.end_ms - max(gap.start_ms, counted_to_ms))
+            counted_to_ms = max(counted_to_ms, gap.end_ms)
+        return total_ms
+
+    @property
+    def why_no_evidence(self) -> str:
+        if not self._said:
+            return (
+                "The participant said and typed nothing, and nothing that they did stood out. "
+                "That does not show that all went well. The timeline has what was captured."
+            )
+        return (
+            "No struggle, wish or workaround was detected. Detection goes by common English "
+            "phrases and by behaviour, and can miss things, so read the timeline before "
+            "concluding that there were none."
+        )
+
+    @cached_property
+    def chapters(self) -> list[Chapter]:
+        return chapters_of(self.record, self.interview)
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        talks = [segment.id for segment in self.interview.segments if segment.mode == "talk"]
+        turns = [turn for segment in talks for turn in turns_in(self.record, segment)]
+        turns = [turn for turn in turns if turn.answer or turn.question.event.move != "closing"]
+        goals = self.record.script.goals
+        topics = [
+            Topic(
+                goal,
+                [turn for turn in turns if turn.goal == goal.id],
+                [card for card in self.cards if goal.id in card.goal_ids],
+            )
+            for goal in goals
+        ]
+        others = [turn for turn in turns if turn.goal not in {goal.id for goal in goals}]
+        return [*topics, Topic(None, others, [])] if others else topics
+
+    @cached_property
+    def handoffs(self) -> list[Handoff]:
+        """Each note as the interviewer had it, from the record as it stood when talk began."""
+        handoffs = []
+        for task in self.tasks:
+            talk = talk_from(task.id, self.record.script)
+            if talk is None or talk.id not in self.record.spans:
+                continue
+            begun = self.record.of(SegmentStarted, talk.id)[0].id
+            then = replace(self.record, entries=[e for e in self.record.entries if e.id <= begun])
+            note = latest_checkpoint(then, task.id)
+            final = latest_checkpoint(self.record, task.id)
+            later = final.note if _ids(final) != _ids(note) else None
+            handoffs.append(Handoff(task, note.note, note.engine, later))
+        return handoffs
+
+    def card(self, card_id: str | None) -> Card | None:
+        return next((card for card in self.cards if card.id == card_id), None)
+
+    def responses_to(self, obstacle: Card) -> list[Card]:
+        return [card for card in self.cards if card.obstacle_id == obstacle.id]
+
+    def quotes_on(self, card: Card) -> list[Quote]:
+        """The main quote, then the others; without a main quote that only repeats an answer."""
+        if not card.quote:
+            return []
+        main = card.excerpts[0]
+        answers = (answer.text for asked in card.explanations for answer in asked.answer)
+        repeated = any(main.text in answer for answer in answers)
+        return [self.quote(each) for each in (*(() if repeated else (main,)), *card.other_quotes)]
+
+    def quote(self, excerpt: Excerpt) -> Quote:
+        entry = self._said[excerpt.utterance_id]
+        said, clip_ms = entry.event, None
+        if self.audio and not said.typed and said.end_ms > entry.t_ms:
+            pace = (said.end_ms - entry.t_ms) / max(1, len(said.text))
+            start_ms, end_ms = (entry.t_ms + round(at * pace) for at in excerpt.span)
+            clip_ms = (
+                max(entry.t_ms, start_ms - CLIP_MARGIN_MS),
+                min(said.end_ms, end_ms + CLIP_MARGIN_MS),
+            )
+        return Quote(excerpt.text, entry.id, entry.t_ms, clip_ms)
+
+    def utterance(self, utterance_id: int) -> Quote:
+        text = self._said[utterance_id].event.text
+        return self.quote(Excerpt(text, utterance_id, (0, len(text))))
+
+    def time_of(self, entry_ids: tuple[int, ...]) -> int:
+        return min(self._times[entry_id] for entry_id in entry_ids)
+
+    @cached_property
+    def _said(self) -> dict[int, Entry[ParticipantSaid]]:
+        return {entry.id: entry for entry in self.record.of(ParticipantSaid)}
+
+    @cached_property
+    def _times(self) -> dict[int, int]:
+        return {entry.id: entry.t_ms for entry in self.record.entries}
+
+
+def _ids(checkpoint: Checkpoint) -> set[str]:
+    return {moment.id for moment in checkpoint.moments}
