@@ -23,6 +23,7 @@ _NEW_CLAUSE = frozenset({COMMA, "but", "okay", "ok", "anyway", "alright", "oh", 
 _LINKS = frozenset({"so", "and", "then", "because"})
 _SUBJECTS = frozenset({"i", "we", "it", "then", "now", "let", "where", "why", "how", "maybe"})
 _LEAD_INS = _NEW_CLAUSE | _LINKS | {"well", "right", "yeah", "yes", "like", "actually"}
+_POINTERS = frozenset({"that", "which"})
 _LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
 
 Run = tuple[str, ...]
@@ -63,7 +64,8 @@ def _cues_of(sentence: Sentence, prompt_runs: set[Run]) -> list[Cue]:
             )
             if not denied and span[-1] not in harmless and not read_aloud.issuperset(span):
                 cues.append(Cue(phrase.kind, *_quote(sentence, span), phrase.weight))
-    if sentence.is_question and len(words) > 1 and not (cues or harmless or read_aloud):
+    asks = sentence.is_question and len(words) > 1 and words[-2].text != COMMA  # Not ", right?"
+    if asks and not (cues or harmless or read_aloud):
         last = range(len(words) - 1, len(words))
         cues.append(Cue("confusion", *_quote(sentence, last), _BARE_QUESTION_WEIGHT))
     firm = [cue for cue in cues if cue.weight >= HINT_BELOW]
@@ -83,16 +85,18 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
     first, last = phrase[0], phrase[-1]
     while first > max(0, phrase[0] - _WORDS_BEFORE) and not _opens_clause(words, first):
         first -= 1
-    while first < phrase[-1] and words[first].text in _LEAD_INS and first < phrase[0]:
-        first += 1
+    first = _past_lead_in(words, first, phrase[0])
+    # "That wasn't mentioned" and "found it" say little without what came just before.
+    leans_back = words[first].text in _POINTERS or len(words) - first < _MIN_CLAUSE_WORDS - 1
+    if leans_back and first <= _WORDS_BEFORE:
+        first = _past_lead_in(words, 0, first)
     while last < min(len(words) - 1, phrase[-1] + _WORDS_AFTER) and not (
         _opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
     ):
         last += 1
     while last > phrase[-1] and words[last].text in _LOOSE_ENDS:
         last -= 1
-    while last - first >= _MIN_CLAUSE_WORDS and words[first].text in _LEAD_INS:
-        first += 1
+    first = _past_lead_in(words, first, last - _MIN_CLAUSE_WORDS + 1)
     while first < last and words[last].end - words[first].start >= MAX_QUOTE_CHARS:
         first, last = (first + 1, last) if first < phrase[0] else (first, last - 1)
     start, end, stop = words[first].start, words[last].end, sentence.stop
@@ -101,9 +105,19 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
     return start, min(end, start + MAX_QUOTE_CHARS)
 
 
+def _past_lead_in(words: Sequence[Word], first: int, at_most: int) -> int:
+    while first < at_most and words[first].text in _LEAD_INS:
+        first += 1
+    return first
+
+
 def _opens_clause(words: Sequence[Word], i: int) -> bool:
     following = words[i + 1].text if i + 1 < len(words) else ""
-    return words[i].text in _NEW_CLAUSE or (words[i].text in _LINKS and following in _SUBJECTS)
+    return (
+        words[i].text in _NEW_CLAUSE
+        or (words[i].text in _LINKS and following in _SUBJECTS)
+        or (words[i].text == "i" and following in ("guess", "suppose", "mean"))
+    )
 
 
 def _joined(cues: list[Cue], text: str) -> list[Cue]:

@@ -39,8 +39,10 @@ def errors(record: Record, span: Span, trail: Trail) -> Iterator[Moment]:
             watch.see(entry)
         elif entry.t_ms <= span.start_ms and isinstance(entry.event, PageOutlined):
             watch.place, watch.visible = place(entry.event.url), entry.event.errors
-    if watch.moved_on or (watch.outlined and watch.visible) or span.outcome == "verified":
-        watch.judge_try(succeeded=span.outcome == "verified")
+    reason = span.ended.reason if span.ended else None
+    # An `action:` rule ends the task on the click itself, before the page has answered.
+    if watch.moved_on or (watch.outlined and watch.visible) or reason not in (None, "action"):
+        watch.judge_try(succeeded=reason == "url")
     for error in watch.errors.values():
         yield from _moments(error, trail)
 
@@ -59,6 +61,8 @@ class _Watch:
 
     def see(self, entry: Entry[Event]) -> None:
         match entry.event:
+            case Acted(kind="click") as event if event.role in FIELD_ROLES:
+                pass  # Entering a field often sets off the error of the one just left.
             case Acted() as event:
                 self._act(Entry(entry.id, entry.t_ms, entry.segment, event))
             case Navigated() as event if place(event.url) != self.place:
@@ -74,7 +78,7 @@ class _Watch:
             if error.message in self.visible and not succeeded:
                 if self.action and _is_press(self.action.event):
                     self._count(error, self.outlined)
-            elif not self.new_error and not error.passed:
+            elif (result or succeeded) and not self.new_error:
                 error.passed = [entry for entry in (self.action, result) if entry]
 
     def _act(self, entry: Entry[Acted]) -> None:
@@ -125,7 +129,7 @@ def _retries(action: Acted, error: _Error) -> bool:
     if _is_press(cause):
         by_keyboard = action.kind == "submit" and cause.kind == "click" and not action.label
         return _is_press(action) and (action.label == cause.label or by_keyboard)
-    if cause.kind == "change" or cause.role in FIELD_ROLES:
+    if cause.kind == "change":
         return _is_press(action)
     return action.label == cause.label
 

@@ -66,7 +66,8 @@ class Trail:
                 return
         elif current is not None and same and _stays_put(event, current.page):
             return
-        replaced = current is not None and isinstance(event, Navigated) and event.how == "replace"
+        # An outline of some other page, as from a second tab, is no navigation.
+        replaced = current and (isinstance(event, PageOutlined) or event.how == "replace")
         headings = event.headings if isinstance(event, PageOutlined) else ()
         self._stays.append(self._stays[-1] if replaced else len(self._visits))
         self._visits.append(Visit(Page("", event.url, event.title), entry_id, t_ms))

@@ -55,11 +55,13 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"START(?:no )?not (?:here|there|that|this)(?: one| either)?END": 0.45,
         r"wrong (?:page|place|one|button|link|way|thing)|oops|whoops": 0.45,
         r"STARTwhat BE (?:this|that|these|those|an?)|STARTwhich (?:one|of these)": 0.5,
+        r"STARTwhy(?! not| do not| AUX you)(?= \w|$)": 0.45,
         r"i CANNOT (?!remember|recall|think|say|wait|believe)\w+": 0.45,
         r"there BE (?:no|nothing)|DONT (?:say|show|tell)|nothing (?:here|about)": 0.4,
         r"START(?:(?:do|should|can) i|is (?:it|this|that|there))": 0.35,
         r"i DONT know|not VERYsure|no (?:idea|clue)|i wonder": 0.35,
         r"START(?:maybe|perhaps) (?:it|this|that|i|here|under|in)|i (?:guess|suppose)": 0.25,
+        r"am (?:looking|searching) for": 0.3,
         r"no (?:, )?no|nope": 0.25,
     },
     "help_request": {
@@ -107,7 +109,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"(?:nice|nicer|good|great|better|easier|helpful|useful|handy|clearer) (?:if|to)": 0.7,
         r"would (?:help|have helped)|i would (?:much )?(?:prefer|rather|love)": 0.6,
         r"i would have (?:liked|preferred|wanted|loved)": 0.7,
-        r"i would (?:like|want) (?:it|them|an?|some|more|the \w+ to|to (?:see|know|have|be))": 0.55,
+        r"i would (?:like|want) (?:(?:it|them|the \w+) to|to (?:see|know|be able)|more|"
+        r"an? (?:way|option|button|bigger|clearer|simpler|better|quicker))": 0.55,
         r"(?:they|it|there|this|that|the \w+(?: \w+)?) (?:should|ought to|needs? to) "
         r"(?:have )?(?:show|shown|tell|told|say|said|let|make|made|put|explain|be (?:an?|more|"
         r"easier|clearer|shown|visible|bigger))|they should": 0.6,
@@ -162,8 +165,9 @@ HARMLESS = _compile(
     r"(?:there BE )?(?:no|not an?|not any) (?:real |big |major )?"
     r"(?:problems?|issues?|trouble|worries|complaints?|rush|need|surprises?)"
     r"|(?:i )?(?:CANNOT|DONT) (?:mind|complain|fault|be (?:easier|simpler|better|clearer))"
-    r"|(?:i )?(?:CANNOT|DONT) (?:find|see|notice|get) (?:it |that |this |anything |any |an? )?VERY"
+    r"|(?:i )?(?:CANNOT|DONT) (?:find|see|notice|get) (?:(?:IT|anything|any|an?) ){0,2}VERY"
     r"(?:wrong|problems?|issues?|errors?|confus\w+|hard|difficult|annoying|stuck|lost|why not)"
+    r"|CANNOT get enough|(?:hard|difficult) to (?:beat|say|fault|remember|miss)"
     r"|there BE nothing (?:wrong|confusing|else|to)|not VERYbad"
     r"|(?:as|what|where|how|like) i (?:had |was |would )?expect(?:ed|ing)?(?<!not what i expected)"
     r"|(?:as|what|where|how|like) i thought|pleasant(?:ly)? surprised?|nice surprise"
@@ -178,7 +182,7 @@ HARMLESS = _compile(
 DENIAL = re.compile(
     r"\b(?:(?:not|never|nothing|without|hardly|nor|neither)"
     r"(?: (?:that|too|so|very|at all|all|be|been|being|is|was|get|got|feel|felt|seem|seemed|find"
-    r"|it|this|me|think|say|i|an?|any|much|have|had|about it|ever|overly)){0,5}"
+    r"|it|this|me|think|say|i|an?|any|much|have|had|about it|ever|overly|\w+ or)){0,5}"
     r"|no(?: real| big)?(?= $)|(?:if|unless|in case)(?: (?:i|you|it|they|we))?(?: (?:is|ever))?) $"
 )
 """Ends the words before a phrase that is denied ("it wasn't that confusing") or only supposed."""

@@ -18,6 +18,7 @@ _PADDING = frozenset(
     {"really", "just", "actually", "even", "quite", "honestly", "literally", "basically"}
     | {"totally", "completely", "exactly", "simply", "also", "entirely", "particularly"}
 )
+_NO_BREAK_AFTER = frozenset({COMMA, "the", "a", "an", "my", "i"})
 _SUFFIXES = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'d": "would", "'ll": "will"}
 _CONTRACTIONS = {
     "can't": "can not",
@@ -66,7 +67,7 @@ def sentences_in(text: str) -> Iterator[Sentence]:
             yield from _sentence(words, Word(spelling, *token.span()))
             words = []
         elif token.lastgroup == "comma":
-            if words and words[-1].text != COMMA and not after_filler:
+            if words and words[-1].text not in _NO_BREAK_AFTER and not after_filler:
                 words.append(Word(COMMA, *token.span()))
         elif _FILLER.fullmatch(spelling):
             after_filler = True
