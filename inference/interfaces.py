@@ -15,6 +15,8 @@ class ModelUnavailable(Exception):
 class Transcript:
     text: str
     confidence: float
+    finality: float | None = None
+    """How likely it is that a sentence ends where the audio does, if the model can tell."""
 
 
 class Transcriber(Protocol):
@@ -38,3 +40,8 @@ class Voice(Protocol):
 
     async def synthesize(self, sentence: str, *, urgent: bool = False) -> bytes:
         """Audio for one sentence. Asking again for a recent one costs nothing."""
+
+
+def primary_language(tag: str) -> str:
+    """The language of a BCP 47 tag without its region or script: `pt` for `pt-BR`."""
+    return tag.strip().replace("_", "-").partition("-")[0].lower()

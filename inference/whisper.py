@@ -1,0 +1,142 @@
+"""Speech to text on the CPU: Whisper on CTranslate2."""
+
+import asyncio
+import math
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from inference.files import ModelFiles, loading
+from inference.interfaces import (
+    MICROPHONE_RATE,
+    ModelUnavailable,
+    Transcript,
+    primary_language,
+)
+from inference.worker import Worker, model_threads
+
+_LONGEST_S = 30
+# Whisper was trained on 30 s windows. A shorter one is much faster, and as accurate down to these.
+_SHORTEST_WINDOW_S = 10
+_WINDOW_MARGIN_S = 3
+_TOKENS_PER_S = 12  # beyond the fastest speaker, so it only stops a decoder that is looping
+_NOTHING = Transcript("", 0.0)
+_FULL_STOPS = (".", "?", "!", '."', '?"', "。", "؟")
+_WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
+_SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
+_LOOP = re.compile(r"(\b[^\W\d].{0,80}?)(?:[\s,.?!-]+\1\b){5,}", re.IGNORECASE)
+
+
+def default_model(language: str) -> str:
+    return "openai/whisper-base.en" if primary_language(language) == "en" else "openai/whisper-base"
+
+
+class WhisperTranscriber:
+    def __init__(self, folder: Path, model: str) -> None:
+        import ctranslate2
+        from faster_whisper.feature_extractor import FeatureExtractor
+        from tokenizers import Tokenizer
+
+        self.engine = model
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", intra_threads=model_threads()
+        )
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._spectrogram = FeatureExtractor(feature_size=self._model.n_mels)
+        self._full_stops = [
+            ids[0]
+            for mark in _FULL_STOPS
+            if len(ids := self._tokenizer.encode(mark, add_special_tokens=False).ids) == 1
+        ]
+        self._worker = Worker("whisper")
+
+    @classmethod
+    def load(cls, files: ModelFiles, model: str) -> Self:
+        """Blocks. `model` is a Hugging Face name; `base.en` is short for OpenAI's of that size."""
+        if "/" not in model:
+            model = f"openai/whisper-{model.removeprefix('whisper-')}"
+
+        def build(destination: Path) -> None:
+            from inference.whisper_conversion import convert
+
+            convert(files, model, destination)
+
+        folder = files.derive(f"{model.replace('/', '--')}-int8", build)
+        with loading(folder):
+            transcriber = cls(folder, model)
+            transcriber._decode(bytes(MICROPHONE_RATE), "en")  # the first run is the slow one
+        return transcriber
+
+    def check_language(self, language: str) -> None:
+        """Raises `ModelUnavailable` if this model cannot transcribe the language."""
+        self._prompt(language)
+
+    async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
+        """For one utterance of at most 30 s in which a voice was detected."""
+        if len(pcm) > _LONGEST_S * MICROPHONE_RATE * 2:
+            raise ValueError(f"Whisper takes at most {_LONGEST_S} s of audio at a time.")
+        job = self._worker.submit(partial(self._decode, pcm, language), urgent=urgent)
+        return await asyncio.wrap_future(job.result)
+
+    def _prompt(self, language: str) -> list[str]:
+        """Control tokens only: Whisper would "hear" any words put here whenever it is unsure."""
+        code = primary_language(language)
+        token = f"<|{_WHISPER_CODES.get(code, code)}|>"
+        if self._model.is_multilingual and self._tokenizer.token_to_id(token) is not None:
+            return ["<|startoftranscript|>", token, "<|transcribe|>", "<|notimestamps|>"]
+        if code == "en":
+            return ["<|startoftranscript|>", "<|notimestamps|>"]
+        raise ModelUnavailable(
+            f"{self.engine} cannot transcribe the language {language!r}. Check the language code, "
+            "and for anything but English use a model whose name does not end in .en."
+        )
+
+    def _decode(self, pcm: bytes, language: str) -> Transcript:
+        from ctranslate2 import StorageView
+
+        prompt = self._prompt(language)
+        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / 32768
+        length_s = len(samples) / MICROPHONE_RATE
+        window_s = min(_LONGEST_S, max(_SHORTEST_WINDOW_S, math.ceil(length_s) + _WINDOW_MARGIN_S))
+        padded = np.pad(samples, (0, window_s * MICROPHONE_RATE - len(samples)))
+        features = np.ascontiguousarray(self._spectrogram(padded, padding=0)[np.newaxis])
+        (result,) = self._model.generate(
+            StorageView.from_array(features),
+            [prompt],
+            beam_size=1,
+            # CTranslate2 generates at most half of this.
+            max_length=min(448, 2 * round(12 + _TOKENS_PER_S * length_s)),
+            return_scores=True,
+            return_no_speech_prob=True,
+            return_logits_vocab=True,
+        )
+        text = tidy(self._tokenizer.decode(result.sequences_ids[0]))
+        confidence = math.exp(result.scores[0])
+        if not text or _is_invented(confidence, result.no_speech_prob):
+            return _NOTHING
+        return Transcript(text, confidence, self._finality(result))
+
+    def _finality(self, result: Any) -> float:
+        """The probability of a full stop after the last word, whatever was written there."""
+        tokens, steps = result.sequences_ids[0], result.logits[0]
+        after_word = len(tokens)
+        while not any(map(str.isalnum, self._tokenizer.decode(tokens[after_word - 1 :]))):
+            after_word -= 1
+        if after_word >= len(steps):
+            return 0.0  # the decoder ran into its limit
+        logits = np.array(steps[after_word], np.float64)
+        odds = np.exp(logits - logits.max())
+        return float(odds[self._full_stops].sum() / odds.sum())
+
+
+def _is_invented(confidence: float, no_speech: float) -> bool:
+    return no_speech > 0.85 or (no_speech > 0.5 and confidence < 0.5) or confidence < 0.15
+
+
+def tidy(text: str) -> str:
+    """Drops what Whisper writes but nobody said: sound captions, and a phrase stuck on repeat."""
+    text = " ".join(_LOOP.sub(r"\1", _SOUND_CAPTION.sub(" ", text)).split()).lstrip("->. ")
+    return text if any(character.isalnum() for character in text) else ""

@@ -1,0 +1,54 @@
+"""One thread for one model, shared by every interview."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+def model_threads() -> int:
+    """These models are small: beyond four threads they get no faster."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(4, usable or 1)
+
+
+@dataclass(eq=False)
+class Job(Generic[T]):
+    """Set `urgent` to promote a waiting job. Cancel `result` to withdraw it."""
+
+    work: Callable[[], T]
+    urgent: bool
+    result: Future[T]
+
+
+class Worker:
+    """Runs jobs one at a time: the urgent ones first, and otherwise in order of arrival."""
+
+    def __init__(self, name: str) -> None:
+        self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
+        self._lock = threading.Lock()
+        self._waiting: list[Job[Any]] = []
+
+    def submit(self, work: Callable[[], T], *, urgent: bool) -> Job[T]:
+        job: Job[T] = Job(work, urgent, Future())
+        with self._lock:
+            self._waiting = [other for other in self._waiting if not other.result.cancelled()]
+            self._waiting.append(job)
+        self._executor.submit(self._run_next)
+        return job
+
+    def _run_next(self) -> None:
+        with self._lock:
+            if not self._waiting:
+                return
+            job = next((job for job in self._waiting if job.urgent), self._waiting[0])
+            self._waiting.remove(job)
+        if job.result.set_running_or_notify_cancel():
+            try:
+                job.result.set_result(job.work())
+            except Exception as error:
+                job.result.set_exception(error)
