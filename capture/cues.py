@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from capture.moments import MomentKind
@@ -40,9 +41,14 @@ class Cue:
 
 def cues_in(text: str, prompt: str = "") -> list[Cue]:
     """The cues in one utterance, in order. Words that only read `prompt` aloud give none."""
+    return list(_cues_in(text, prompt))
+
+
+@lru_cache(maxsize=4096)  # Every checkpoint reads the whole observation again.
+def _cues_in(text: str, prompt: str) -> tuple[Cue, ...]:
     runs = {run for sentence in sentences_in(prompt) for _, run in _runs(sentence.words)}
     found = [cue for sentence in sentences_in(text) for cue in _cues_of(sentence, runs)]
-    return sorted(_joined(found, text), key=lambda cue: (cue.start, -cue.weight, cue.kind))
+    return tuple(sorted(_joined(found, text), key=lambda cue: (cue.start, -cue.weight, cue.kind)))
 
 
 def _cues_of(sentence: Sentence, prompt_runs: set[Run]) -> list[Cue]:

@@ -16,7 +16,7 @@ _COUNTER = re.compile(r"\(\d[^()]{0,20}\)")
 _OWNER = re.compile(r"^(?:your|my|the|our) | page$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
 _SLUG = re.compile(r"[^\W\d_]{2,}(?:[-_ +][^\W\d_]+)*")
-_NOT_A_PLACE = re.compile(r"index|default|redacted|id|(?:en|de|fr|es|it|nl|pt)(?:[-_]\w\w)?")
+_NOT_A_PLACE = re.compile(r"index|default|(?:en|de|fr|es|it|nl|pt)(?:[-_]\w\w)?")
 
 
 @dataclass(frozen=True)
