@@ -1,0 +1,90 @@
+// Manners for living on someone else's page: callbacks that cannot throw, storage that may be shut.
+
+/** The server's `/v1/`. */
+export const API = new URL("../", import.meta.url);
+
+/** @param {unknown} error */
+export const warn = (error) => console.warn("thinkaloud:", error);
+
+/**
+ * Wraps a callback so that its errors, thrown or rejected, stay out of the page's error handlers.
+ * @template {unknown[]} Arguments
+ * @param {(...values: Arguments) => unknown} callback
+ * @returns {(...values: Arguments) => Promise<void>}
+ */
+export const safely =
+  (callback) =>
+  async (...values) => {
+    try {
+      await callback(...values);
+    } catch (error) {
+      warn(error);
+    }
+  };
+
+/**
+ * @param {EventTarget | undefined} target
+ * @param {string} types Separated by spaces.
+ * @param {(event: any) => unknown} listener
+ * @param {AddEventListenerOptions} [options]
+ */
+export function on(target, types, listener, options) {
+  for (const type of types.split(" ")) target?.addEventListener(type, safely(listener), options);
+}
+
+/** @type {(delayMs: number, callback: () => unknown) => number} */
+export const after = (delayMs, callback) => setTimeout(safely(callback), delayMs);
+
+/** @type {(periodMs: number, callback: () => unknown) => number} */
+export const every = (periodMs, callback) => setInterval(safely(callback), periodMs);
+
+/**
+ * @template Result
+ * @param {() => Result} callback
+ * @returns {Result | undefined} Undefined if the callback threw.
+ */
+export function attempt(callback) {
+  try {
+    return callback();
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {(key: string) => any} */
+export const load = (key) => attempt(() => JSON.parse(localStorage.getItem(key) ?? ""));
+
+/** @type {(key: string, value: unknown) => void} */
+export const store = (key, value) => attempt(() => localStorage.setItem(key, JSON.stringify(value)));
+
+/** @type {(key: string) => void} */
+export const erase = (key) => attempt(() => localStorage.removeItem(key));
+
+/** @type {(prefix: string) => string[]} */
+export const storedKeys = (prefix) =>
+  attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(prefix))) ?? [];
+
+/**
+ * Tells two texts apart without keeping either.
+ * @param {string} text
+ */
+export const digest = (text) =>
+  [...text].reduce((hash, letter) => (Math.imul(hash, 31) + letter.charCodeAt(0)) | 0, 7);
+
+/**
+ * Removes our parameter from the address bar, leaving the rest exactly as it was spelled.
+ * @param {string} name
+ */
+export function stripParameter(name) {
+  const { search, hash } = location;
+  const pairs = search.slice(1).split("&");
+  const kept = pairs.filter((pair) => pair.split("=")[0] !== name);
+  if (kept.length === pairs.length) return;
+  const query = kept.length ? "?" + kept.join("&") : "";
+  history.replaceState(history.state, "", location.origin + location.pathname + query + hash);
+}
+
+/** How this document was first reached, which the page's own router cannot have rewritten. */
+export const arrival = /** @type {PerformanceNavigationTiming | undefined} */ (
+  performance.getEntriesByType("navigation")[0]
+);

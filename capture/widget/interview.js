@@ -1,0 +1,307 @@
+// A running interview, as one window sees it. Any number may follow it; one owns the audio.
+
+import { Line, releaseAudio, voices, wake } from "./audio.js";
+import { after, load, on, store, warn } from "./guest.js";
+import { Link } from "./link.js";
+
+/**
+ * @typedef {"completed" | "stopped" | "abandoned"} Ending
+ *
+ * @typedef {object} View See capture/wire.py.
+ * @property {"running" | "paused" | Ending} status
+ * @property {{id: string, mode: "speak" | "observe" | "talk", number: number,
+ *   text: string | null} | null} step
+ * @property {number} steps
+ * @property {string | null} question
+ * @property {string | null} answer
+ * @property {"assistant" | "participant" | null} turn
+ * @property {"here" | "elsewhere" | "nowhere"} audio
+ * @property {boolean} microphone
+ * @property {boolean} blocked
+ * @property {boolean} page_connected
+ * @property {string | null} redirect
+ *
+ * @typedef {object} Saved What the next page load needs.
+ * @property {string} token
+ * @property {"voice" | "typing"} [input] Set on the side that looks after the audio.
+ * @property {boolean} [home] The participant began on this side, so it sends them on at the end.
+ * @property {string} [participant]
+ * @property {string} [siteOrigin] Of the page that opened this companion window.
+ * @property {boolean} [talkOnly] There is no task, so nothing on the page is captured.
+ * @property {number} [beganAt]
+ * @property {string[]} [rules]
+ * @property {number} [urlDigest] Of the last address that was reported.
+ * @property {boolean} [paused]
+ * @property {boolean} [stopped] Stop was pressed, but the server may not know yet.
+ * @property {string} [draft]
+ * @property {string} [folded] The step during which the panel was folded away.
+ */
+
+/** Long enough for a page load, so that one raises no alarm. */
+const GRACE_MS = 2500;
+const TYPING_PERIOD_MS = 2000;
+
+export class Interview {
+  /** @type {View | undefined} */
+  view;
+  /** @type {Ending | "unknown" | undefined} */
+  ending;
+  /** @type {Line | undefined} */
+  line;
+  /** The connection has been down for longer than a blip. */
+  reconnecting = false;
+  /** No window has owned the audio for longer than a page load. */
+  orphaned = false;
+  #owner;
+  /** @type {View["audio"] | undefined} As last told on this connection. */
+  #audioWas;
+  #lifetime = new AbortController();
+  #typedAt = 0;
+  #orphanTimer = 0;
+
+  /**
+   * @param {import("./flow.js").Flow} flow
+   * @param {Saved} saved
+   * @param {boolean} owner Whether to take the audio from whoever has it.
+   */
+  constructor(flow, saved, owner) {
+    this.flow = flow;
+    this.saved = saved;
+    this.#owner = owner;
+    this.microphone = flow.microphone;
+    const hello = { token: saved.token, page: flow.onSite };
+    this.link = new Link(flow.key, hello, saved.beganAt ?? Date.now(), (message) => {
+      this.#receive(message);
+      this.#update();
+    });
+    this.microphone.sink = this.link;
+    if (saved.stopped) this.ending = "stopped";
+  }
+
+  begin() {
+    const options = { signal: this.#lifetime.signal };
+    on(window, "pagehide", () => this.#leave(), options);
+    on(window, "pageshow", ({ persisted }) => persisted && this.#return(), options);
+    on(window, "online", () => this.link.online || this.link.open(), options);
+    on(window, "storage", ({ key }) => key === this.flow.key && this.#followOtherTab(), options);
+    voices();
+    this.link.open();
+    this.#update();
+  }
+
+  get capturing() {
+    return !this.ending && !this.saved.paused;
+  }
+
+  get owner() {
+    return this.#owner;
+  }
+
+  get needsTap() {
+    return this.line?.state === "blocked" || this.microphone.stalled;
+  }
+
+  /** Takes in what other tabs have saved, unless they have moved on to another interview. */
+  refresh() {
+    const stored = load(this.flow.key);
+    const ours = stored?.token === this.saved.token;
+    if (ours) this.saved = stored;
+    return ours || !stored;
+  }
+
+  /** @param {Partial<Saved>} changes */
+  save(changes) {
+    const ours = this.refresh();
+    Object.assign(this.saved, changes);
+    if (ours) store(this.flow.key, this.saved);
+  }
+
+  /** @param {"voice" | "typing"} input */
+  takeAudio(input) {
+    this.save({ input });
+    this.#owner = true;
+    this.microphone.close();
+    this.microphone.trouble = undefined;
+    this.#update();
+    return wake();
+  }
+
+  /** Safari can leave a context stuck for good, so the tap makes a new one. */
+  tap() {
+    releaseAudio();
+    const awake = wake();
+    if (this.microphone.track) this.microphone.reopen();
+    if (this.line?.state === "blocked") this.line.play();
+    return awake;
+  }
+
+  /** @param {boolean} gaveUp */
+  finishStep(gaveUp) {
+    this.sendDraft();
+    this.link.report({ type: "step_done", segment: this.view?.step?.id, gave_up: gaveUp });
+  }
+
+  /** @param {string} draft */
+  type(draft) {
+    this.save({ draft });
+    if (Date.now() - this.#typedAt < TYPING_PERIOD_MS) return;
+    this.#typedAt = Date.now();
+    this.link.send({ type: "typing" });
+  }
+
+  sendDraft() {
+    const text = this.saved.draft?.trim();
+    if (text) this.link.report({ type: "typed", text });
+    this.save({ draft: "" });
+  }
+
+  /** @param {boolean} paused */
+  pause(paused) {
+    if (paused === !!this.saved.paused || this.ending) return;
+    this.save({ paused });
+    this.link.report({ type: paused ? "paused" : "resumed" });
+    if (paused && !this.link.online) this.flow.tellPeer({ command: "pause" });
+    this.#update();
+  }
+
+  stop() {
+    if (this.ending) return;
+    this.save({ stopped: true });
+    this.link.report({ type: "stopped" });
+    this.flow.tellPeer({ command: "stop" });
+    this.#end("stopped");
+  }
+
+  /** Called whenever the microphone's state changes. */
+  announce() {
+    if (this.ending) return;
+    const microphone = this.saved.input === "voice" && !this.microphone.trouble;
+    this.link.claim(this.#owner ? microphone : undefined);
+  }
+
+  /** Stops following this interview, in favour of another. */
+  dismiss() {
+    this.ending ??= "unknown";
+    this.line?.hush();
+    this.#lifetime.abort();
+    this.link.close();
+  }
+
+  #update() {
+    if (this.ending) return;
+    const active = this.#owner && this.capturing;
+    if (active && this.saved.input === "voice") this.microphone.open();
+    else this.microphone.close();
+    if (!active) this.line?.hush();
+    this.announce();
+    this.flow.changed();
+  }
+
+  /** @param {any} message */
+  #receive(message) {
+    const line = this.line?.say.line === message.line ? this.line : undefined;
+    switch (message.type) {
+      case "welcome":
+        this.reconnecting = false;
+        this.#audioWas = undefined;
+        return this.save({ rules: message.rules, beganAt: Date.now() - this.link.now() });
+      case "view":
+        return this.#show(message);
+      case "say":
+        return this.#say(message);
+      case "audio":
+      case "say_end":
+        return line?.feed(message.samples);
+      case "hush":
+        return line?.hush();
+      case "offline":
+        return after(GRACE_MS / 2, () => {
+          this.reconnecting = !this.link.online;
+          this.#update();
+        });
+      case "refused":
+        return message.code === "unknown_token" ? this.#close("unknown") : warn(message.message);
+    }
+  }
+
+  /** @param {View} view */
+  #show(view) {
+    const { status, audio } = view;
+    const first = !this.view;
+    this.view = view;
+    if (status !== "running" && status !== "paused") return this.#close(status, first);
+
+    // What the participant pressed holds until the server has heard of it.
+    if (!this.link.awaitsAck("paused", "resumed")) this.save({ paused: status === "paused" });
+
+    // Views from before our claim arrived say `elsewhere` too, so only a change means we lost it.
+    if (audio === "elsewhere" && this.#audioWas && this.#audioWas !== audio) this.#owner = false;
+    if (audio !== this.#audioWas) {
+      this.orphaned = false;
+      clearTimeout(this.#orphanTimer);
+      this.#orphanTimer = after(GRACE_MS, () => {
+        this.orphaned = audio === "nowhere";
+        this.#update();
+      });
+    }
+    this.#audioWas = audio;
+    const hiddenTab = this.flow.onSite && document.hidden;
+    if (audio === "nowhere" && this.saved.input && !hiddenTab) this.#owner = true;
+  }
+
+  /** @param {Line["say"]} say */
+  #say(say) {
+    if (this.ending) return;
+    this.line?.hush();
+    this.line = new Line(say, this.flow.invitation?.language ?? "en", (state) => {
+      this.link.send({ type: "playback", line: say.line, state });
+      this.#update();
+    });
+    this.line.play();
+  }
+
+  /**
+   * @param {Ending | "unknown"} ending
+   * @param {boolean} [earlier] It ended before this window connected.
+   */
+  #end(ending, earlier) {
+    if (this.ending) return;
+    this.ending = ending;
+    this.line?.hush();
+    this.microphone.close();
+    releaseAudio();
+    this.flow.ended(ending, !!earlier);
+  }
+
+  /**
+   * The server has no more use for us.
+   * @param {Ending | "unknown"} ending
+   * @param {boolean} [earlier]
+   */
+  #close(ending, earlier) {
+    if (this.refresh()) store(this.flow.key, { quietSince: Date.now() });
+    this.#lifetime.abort();
+    this.link.discard();
+    this.#end(ending, earlier);
+  }
+
+  /** Pause and Stop reach the site's other tabs even when the server cannot. */
+  #followOtherTab() {
+    this.refresh();
+    if (this.saved.stopped) this.#end("stopped");
+    this.#update();
+  }
+
+  #leave() {
+    // Sites clear their storage, on signing out for one.
+    this.save({});
+    this.#owner = false;
+    this.link.close();
+    this.#update();
+  }
+
+  #return() {
+    this.link.open();
+    this.#followOtherTab();
+  }
+}

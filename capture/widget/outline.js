@@ -1,0 +1,180 @@
+// Describes the page in words. Nothing here reads what a field holds.
+
+import { tidy, withoutEmails } from "./rules.js";
+
+export const MASK = "[data-thinkaloud-mask]";
+const BUTTON_INPUT = "input:is([type=submit],[type=button],[type=reset],[type=image])";
+/** What is inside these is the participant's own, whether typed or chosen. */
+export const FIELD =
+  `input:not(${BUTTON_INPUT}),textarea,select,[contenteditable]:not([contenteditable=false]),` +
+  "[role=textbox],[role=searchbox],[role=combobox],[role=listbox],[role=spinbutton]";
+export const CONTROL =
+  `a[href],button,summary,${BUTTON_INPUT},[role=button],[role=link],[role=tab],[role=switch],` +
+  "[role=checkbox],[role=radio],[role^=menuitem]";
+const UNREAD = `${MASK},${FIELD},output,script,style,template`;
+const HEADING = "h1,h2,h3,[role=heading]";
+const ERROR =
+  "[role=alert],[aria-invalid=true],.error,.errorlist,.errornote,.alert-danger," +
+  ".invalid-feedback,[class*=-error],[class*=_error],[class*=error-m],[class*=error-t]";
+
+const MAX_TEXT_CHARS = 160;
+const MAX_TEXT_NODES = 80;
+const MAX_CANDIDATES = 300;
+const BUDGET_MS = 8;
+
+/**
+ * The browser's own message can quote the value, so the kind of fault is named instead.
+ * @type {[keyof ValidityState, string][]}
+ */
+const FAULTS = [
+  ["valueMissing", "required"],
+  ["tooShort", "too short"],
+  ["rangeUnderflow", "too low"],
+  ["rangeOverflow", "too high"],
+];
+
+/** @type {(text: string) => string} The cut must not leave half a character, which is not JSON. */
+export const bounded = (text) =>
+  [...withoutEmails(tidy(text.slice(0, 1000)))].slice(0, MAX_TEXT_CHARS).join("");
+
+/** @type {(element: Element) => boolean} */
+const visible = (element) =>
+  element.checkVisibility?.({ visibilityProperty: true }) ?? element.getClientRects().length > 0;
+
+/**
+ * `closest`, across slots and shadow roots.
+ * @param {Element | undefined} element
+ * @param {string} selector
+ * @returns {boolean}
+ */
+function inside(element, selector) {
+  if (!element) return false;
+  const { host } = /** @type {ShadowRoot} */ (element.getRootNode());
+  return !!element.closest(selector) || inside(element.assignedSlot ?? host, selector);
+}
+
+/**
+ * The text that an element shows, without fields and masked parts.
+ * @param {Element} element
+ */
+function textOf(element) {
+  let budget = MAX_TEXT_NODES;
+  /** @type {(node: Node) => string} */
+  const read = (node) => {
+    if (node instanceof Text) return node.data;
+    if (!(node instanceof Element) || node.matches(UNREAD)) return " ";
+    const { display, visibility } = getComputedStyle(node);
+    if (display === "none" || visibility === "hidden") return "";
+    const slotted = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : [];
+    let text = "";
+    for (const child of slotted.length ? slotted : (node.shadowRoot ?? node).childNodes) {
+      if (budget-- <= 0) break;
+      text += read(child);
+    }
+    return /^inline|contents/.test(display) && node.localName !== "br" ? text : ` ${text} `;
+  };
+  return inside(element, UNREAD) || document.designMode === "on" ? "" : bounded(read(element));
+}
+
+/**
+ * @param {Element} element
+ * @param {string} attribute One that lists ids.
+ */
+function referenced(element, attribute) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  const ids = element.getAttribute(attribute)?.split(" ") ?? [];
+  return ids.flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+/** @param {Element} element */
+export function labelOf(element) {
+  if (inside(element, MASK)) return "";
+  /** @type {(name: string) => string | null} */
+  const attribute = (name) => element.getAttribute(name);
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  const naming = [...referenced(element, "aria-labelledby"), ...(labels ?? [])];
+  const picture = element.querySelector("img[alt]");
+  return bounded(
+    (element.matches(BUTTON_INPUT) && attribute("value")) ||
+      (element.localName !== "form" && textOf(element)) ||
+      attribute("aria-label") ||
+      naming.map(textOf).find(Boolean) ||
+      attribute("placeholder") ||
+      attribute("title") ||
+      attribute("alt") ||
+      (picture && !inside(picture, UNREAD) && picture.getAttribute("alt")) ||
+      "",
+  );
+}
+
+/** @param {Element} element A control or a field. */
+export function roleOf(element) {
+  const { localName, type } = /** @type {HTMLInputElement} */ (element);
+  const written = element.getAttribute("role");
+  if (written) return bounded(written);
+  if (localName === "form") return "form";
+  if (element.matches(CONTROL)) return localName === "a" ? "link" : "button";
+  if (localName === "select") return "combobox";
+  return type === "checkbox" || type === "radio" ? type : "textbox";
+}
+
+/** @param {Element} element */
+export function selectorOf(element) {
+  const id = element.getAttribute("id");
+  const name = element.classList[0];
+  const detail = inside(element, MASK) ? "" : id ? "#" + id : name ? "." + name : "";
+  return bounded(element.localName + detail);
+}
+
+/** @param {HTMLInputElement} field One that the browser has just refused, with a bubble. */
+export function faultOf(field) {
+  const fault = FAULTS.find(([flag]) => field.validity[flag])?.[1] ?? "not in the expected format";
+  return `${labelOf(field) || "A field"}: ${fault}`;
+}
+
+/** @param {Element} element */
+function errorOf(element) {
+  if (!element.matches("[aria-invalid=true]")) {
+    // Around a field or a heading, the class marks a whole row or page rather than its message.
+    const wrapper = !element.matches("[role=alert]") && element.querySelector(FIELD + ",h1");
+    return wrapper || element.matches("label") || element.clientHeight === 1 ? "" : textOf(element);
+  }
+  const messages = ["aria-errormessage", "aria-describedby"].map((attribute) =>
+    referenced(element, attribute).filter(visible).map(textOf).join(" "),
+  );
+  return bounded(messages.find(Boolean) ?? "");
+}
+
+/**
+ * @param {(Document | ShadowRoot)[]} roots
+ * @param {string} bubble What the browser's validation bubble is saying, if anything.
+ */
+export function outline(roots, bubble) {
+  let cutShort = false;
+  /** @type {(selector: string, most: number, describe: (element: Element) => string) => string[]} */
+  const collect = (selector, most, describe) => {
+    const texts = new Set();
+    const found = roots.map((root) => root.querySelectorAll(selector));
+    const deadline = performance.now() + BUDGET_MS;
+    let seen = 0;
+    for (const elements of found) {
+      for (const element of elements) {
+        const spent = seen++ > MAX_CANDIDATES || (seen > most && performance.now() > deadline);
+        if (spent || texts.size >= most) {
+          cutShort = true;
+          break;
+        }
+        const text = visible(element) && describe(element);
+        if (text) texts.add(text);
+      }
+    }
+    return [...texts];
+  };
+  return {
+    title: bounded(document.title),
+    errors: [...collect(ERROR, 8, errorOf), ...(bubble ? [bubble] : [])],
+    headings: collect(HEADING, 12, textOf),
+    controls: collect(`${CONTROL},${FIELD}`, 40, labelOf),
+    cut_short: cutShort,
+  };
+}

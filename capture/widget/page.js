@@ -1,0 +1,318 @@
+// Watches what the participant does on the site, for as long as the interview is capturing.
+
+import { after, arrival, digest, on, safely } from "./guest.js";
+import * as describe from "./outline.js";
+import { actionMatches, redactUrl, urlMatches } from "./rules.js";
+
+const { CONTROL, FIELD, bounded, labelOf, selectorOf } = describe;
+
+const REACTION_MS = 1000;
+const OUTLINE_DELAY_MS = 400;
+/** The most of the page's time that outlining may take, as one part in so many. */
+const OUTLINE_SHARE = 50;
+const MAX_SCANNED_FOR_ROOTS = 3000;
+const MAX_ROOTS = 200;
+const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
+
+export class PageWatcher {
+  /** @type {AbortController | undefined} Present while capturing. */
+  #watch;
+  /** @type {Set<Document | ShadowRoot>} */
+  #roots = new Set();
+  #mutations = new MutationObserver(safely(() => this.#pageChanged()));
+  /** @type {WeakSet<Event>} A composed event passes a listener on each root. */
+  #seen = new WeakSet();
+  /** @type {string | undefined} The raw address last seen, which never leaves this object. */
+  #href;
+  #lastVisit = "";
+  #lastOutline = "";
+  #outlineDue = false;
+  #outlineDelayMs = OUTLINE_DELAY_MS;
+  #reactedAt = 0;
+  #clickedAt = -Infinity;
+  #bubble = "";
+  /** @type {Element | undefined} The field that a click on its label is about to click again. */
+  #echo;
+  /** @type {string[]} Tracked before the first connection. */
+  #early = [];
+
+  /**
+   * @param {import("./interview.js").Interview} interview
+   * @param {Element} widget
+   */
+  constructor(interview, widget) {
+    this.interview = interview;
+    this.widget = widget;
+  }
+
+  get #rules() {
+    return this.interview.saved.rules ?? [];
+  }
+
+  /** Starts or stops, to suit the interview's state. */
+  follow() {
+    const { capturing, saved } = this.interview;
+    if (!capturing || !saved.rules || saved.talkOnly) this.stop();
+    else if (!this.#watch) this.#start();
+  }
+
+  stop() {
+    this.#watch?.abort();
+    this.#watch = undefined;
+    this.#mutations.disconnect();
+    this.#roots.clear();
+  }
+
+  /** @param {unknown} name */
+  track(name) {
+    if (!this.interview.saved.rules) this.#early.push(String(name));
+    else this.#report({ type: "tracked", name: String(name).slice(0, 200) });
+  }
+
+  #start() {
+    const { signal } = (this.#watch = new AbortController());
+    const options = { signal, capture: true, passive: true };
+    this.#watchRoot(document);
+    this.#watchHistory(signal);
+    on(window, "click submit change", (event) => this.#acted(event), options);
+    on(window, "pointerup", (event) => this.#pressed(event), options);
+    on(window, "focusin pointerdown", (event) => this.#watchRootsAlong(event), options);
+    on(window, "scroll blur pagehide", (event) => this.#reacted(event), options);
+    on(window, "load transitionend", () => this.#outlineSoon(), options);
+    this.#navigated(arrival?.type === "back_forward" && !this.#href ? "back" : "load", !this.#href);
+    this.#outlineSoon();
+    for (const name of this.#early.splice(0)) this.track(name);
+  }
+
+  /**
+   * @param {import("./link.js").Message} event
+   * @param {number} [timeMs]
+   */
+  #report(event, timeMs) {
+    const { link } = this.interview;
+    const decisive = /** @type {string[] | undefined} */ (event.matches)?.length;
+    if (this.#watch && (decisive || !link.full)) link.report(event, timeMs);
+  }
+
+  /** @param {AbortSignal} signal */
+  #watchHistory(signal) {
+    for (const how of /** @type {const} */ (["push", "replace"])) {
+      const method = /** @type {const} */ (`${how}State`);
+      const original = history[method];
+      const notice = safely(() => signal.aborted || this.#navigated(how));
+      /** @type {History["pushState"]} */
+      const wrapped = (...values) => {
+        original.apply(history, values);
+        notice();
+      };
+      history[method] = wrapped;
+      // If the page has wrapped ours in turn, unwrapping would remove its wrapper too.
+      on(signal, "abort", () => history[method] === wrapped && (history[method] = original));
+    }
+
+    // `popstate` also follows a link to a fragment. The Navigation API, if any, tells which.
+    let traversed = false;
+    const { navigation } = /** @type {{navigation?: EventTarget}} */ (window);
+    const navigating = (/** @type {{navigationType: string}} */ { navigationType }) => {
+      traversed = navigationType === "traverse";
+      this.#reactedAt = performance.now();
+    };
+    const popped = () => {
+      const samePage = this.#href?.split("#")[0] === location.href.split("#")[0];
+      this.#navigated(samePage && !traversed ? "hash" : "back");
+    };
+    on(navigation, "navigate", navigating, { signal });
+    on(window, "popstate hashchange", popped, { signal, capture: true });
+    on(window, "pageshow", ({ persisted }) => persisted && this.#navigated("back", true), { signal });
+  }
+
+  /**
+   * @param {string} how
+   * @param {boolean} [loaded] A page load counts even if the address is the same.
+   */
+  #navigated(how, loaded) {
+    const { href } = location;
+    if (href === this.#href && !loaded) return;
+    this.#href = href;
+    this.#reactedAt = performance.now();
+    const url = redactUrl(href);
+    const matches = urlMatches(this.#rules, href);
+    // A search box that mirrors each key into the query is not a string of visits.
+    if (how === "replace" && url === this.#lastVisit && !matches.length) return;
+    this.#lastVisit = matches.length ? "" : url;
+
+    this.interview.refresh();
+    const before = this.interview.saved.urlDigest;
+    this.interview.save({ urlDigest: digest(href) });
+    this.#report({
+      type: "navigated",
+      url,
+      title: bounded(document.title),
+      how: before === undefined ? "start" : how,
+      same_url: before === digest(href),
+      matches,
+    });
+    this.#bubble = this.#lastOutline = "";
+    this.#outlineSoon();
+  }
+
+  /**
+   * `change`, `submit` and mutations do not leave a shadow root, so each is watched from within.
+   * @param {Document | ShadowRoot} root
+   */
+  #watchRoot(root) {
+    if (!this.#watch || this.#roots.has(root) || root === this.widget.shadowRoot) return;
+    this.#roots.add(root);
+    this.#mutations.observe(root, CHANGES);
+    const options = { signal: this.#watch.signal, capture: true };
+    on(root, "submit change", (event) => this.#acted(event), options);
+    on(root, "invalid input toggle", (event) => this.#validated(event), options);
+  }
+
+  /** @param {Event} event */
+  #watchRootsAlong(event) {
+    for (const node of event.composedPath()) if (node instanceof ShadowRoot) this.#watchRoot(node);
+  }
+
+  #findRoots() {
+    let budget = MAX_SCANNED_FOR_ROOTS;
+    for (const root of this.#roots) {
+      if (!root.isConnected) this.#roots.delete(root);
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+      while (budget-- > 0 && this.#roots.size < MAX_ROOTS && walker.nextNode()) {
+        const { shadowRoot } = /** @type {Element} */ (walker.currentNode);
+        if (shadowRoot) this.#watchRoot(shadowRoot);
+      }
+    }
+  }
+
+  /**
+   * A disabled control gets no click, yet pressing one is worth knowing about.
+   * @param {PointerEvent} event
+   */
+  #pressed(event) {
+    const disabled = elementsOf(event).some((element) => element.matches(":disabled:not(fieldset)"));
+    if (disabled && !event.button) this.#acted(event);
+  }
+
+  /** @param {Event} event */
+  #acted(event) {
+    const path = elementsOf(event);
+    if (this.#seen.has(event) || !path.length || path.includes(this.widget)) return;
+    this.#seen.add(event);
+    const kind = event.type === "pointerup" ? "click" : event.type;
+    const control = controlOf(event, path);
+    const echoed = kind === "click" && path[0] === this.#echo;
+    this.#echo = control && !path.includes(control) && kind === "click" ? control : undefined;
+    if (kind === "click") this.#clickedAt = performance.now();
+    else this.#reactedAt = performance.now();
+
+    const subject = control ?? lookalikeOf(path);
+    const label = subject ? labelOf(subject) : "";
+    const selector = selectorOf(subject ?? path[0]);
+    const candidates = control ? [control, ...path] : path;
+    const matches = event.type === kind ? actionMatches(this.#rules, label, candidates) : [];
+    // Scripts fire events of their own, which matter only when a rule is waiting for one.
+    if (echoed || !(event.isTrusted || matches.length)) return;
+    const timeMs = this.interview.link.now();
+    const role = control ? describe.roleOf(control) : "";
+    this.#report({ type: "acted", kind, label, role, selector, matches }, timeMs);
+    this.#outlineSoon();
+
+    if (kind !== "click" || !subject || subject.matches(FIELD) || endsSelection(event, subject)) return;
+    const clickedAt = this.#clickedAt;
+    after(REACTION_MS, () => {
+      if (this.#reactedAt >= clickedAt || (leadsAway(subject) && !event.defaultPrevented)) return;
+      this.#report({ type: "click_ignored", label, selector }, timeMs);
+    });
+  }
+
+  /** @param {Event} event */
+  #reacted({ type, target }) {
+    if (type !== "blur" || target === window) this.#reactedAt = performance.now();
+  }
+
+  /**
+   * Scripts check validity all the time. A bubble follows a click, on the first field refused.
+   * @param {Event} event
+   */
+  #validated({ type, target }) {
+    if (target === this.widget) return;
+    if (type === "input") this.#bubble = "";
+    if (type === "invalid") {
+      if (performance.now() - this.#clickedAt > REACTION_MS) return;
+      this.#bubble ||= describe.faultOf(/** @type {HTMLInputElement} */ (target));
+    }
+    this.#pageChanged();
+  }
+
+  #pageChanged() {
+    this.#reactedAt = performance.now();
+    // A router may have taken hold of `pushState` before we wrapped it.
+    this.#navigated("push");
+    this.#outlineSoon();
+  }
+
+  /** Not restarted by later changes, or a page that never rests would never be outlined. */
+  #outlineSoon() {
+    if (this.#outlineDue) return;
+    this.#outlineDue = true;
+    after(this.#outlineDelayMs, () => {
+      this.#outlineDue = false;
+      if (!this.#watch) return;
+      const startedAt = performance.now();
+      this.#findRoots();
+      const outline = describe.outline([...this.#roots], this.#bubble);
+      const costMs = performance.now() - startedAt;
+      this.#outlineDelayMs = Math.min(3000, Math.max(OUTLINE_DELAY_MS, costMs * OUTLINE_SHARE));
+      const text = JSON.stringify(outline);
+      if (text === this.#lastOutline) return;
+      this.#lastOutline = text;
+      this.#report({ type: "page_outlined", url: redactUrl(location.href), ...outline });
+    });
+  }
+}
+
+/** @param {Event} event */
+const elementsOf = (event) => event.composedPath().filter((node) => node instanceof Element);
+
+/**
+ * @param {Event} event
+ * @param {Element[]} path
+ * @returns {Element | undefined}
+ */
+function controlOf(event, path) {
+  if (event instanceof SubmitEvent) return event.submitter ?? path[0];
+  // The outermost field wins: a link inside an editor is something that the participant wrote.
+  const found =
+    path.findLast((element) => element.matches(FIELD)) ??
+    path.find((element) => element.matches(CONTROL + ",label"));
+  return found instanceof HTMLLabelElement ? (found.control ?? undefined) : found;
+}
+
+/**
+ * Something that is no control but is dressed as one. The cursor is inherited, so the outermost
+ * element that has it is the whole of the thing.
+ * @param {Element[]} path
+ */
+function lookalikeOf(path) {
+  const plain = path.findIndex((element) => getComputedStyle(element).cursor !== "pointer");
+  const underlined = getComputedStyle(path[0]).textDecorationLine.includes("underline");
+  return plain > 0 ? path[plain - 1] : underlined ? path[0] : undefined;
+}
+
+/**
+ * @param {Event} event
+ * @param {Element} element
+ */
+function endsSelection(event, element) {
+  const selection = getSelection();
+  const dragged = /** @type {UIEvent} */ (event).detail === 1 && selection?.type === "Range";
+  return dragged && element.contains(selection.anchorNode);
+}
+
+/**
+ * A link may take longer than we wait, or open something that is not on this page.
+ * @param {Element} element
+ */
+const leadsAway = (element) => element.matches("a[href]:not([href='#'],[href^='javascript:'])");
