@@ -43,7 +43,11 @@ def _missing_words(segment: Object, steps: Steps) -> Iterator[Problem]:
 def _two_switches(holder: Object, steps: Steps) -> Iterator[Problem]:
     bare = holder.get("realtime_analysis")
     nested = _object(holder, "experimental_capabilities").get("realtime_analysis")
-    if None not in (bare, nested) and str(bare).lower() != str(nested).lower():
+    if (
+        bare not in (None, "")
+        and nested not in (None, "")
+        and str(bare).lower() != str(nested).lower()
+    ):
         message = "It contradicts the same switch in experimental_capabilities."
         yield problem_at((*steps, "realtime_analysis"), message, "Keep one of them.")
 

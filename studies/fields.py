@@ -24,10 +24,11 @@ class Part(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_means_left_out(cls, given: Any) -> Any:
+    def _blank_means_left_out(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+        known = cls.model_fields
+        return {k: v for k, v in given.items() if v not in (None, "") or k not in known}
 
 
 def choice(given: object) -> object:
@@ -82,7 +83,7 @@ def _split(address: str) -> SplitResult:
     refusal = PydanticCustomError("web_address", "Input should be an http or https address")
     try:
         parts = urlsplit(address)
-        has_host = bool(parts.hostname) and parts.port != 0
+        has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
     except ValueError:
         raise refusal from None
     # Browsers and urlsplit disagree about backslashes and white space in a host.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from studies.problems import Problem, ScriptError, Steps, place_of, quoted
 
 MAX_DEPTH = 16  # the deepest value in the format is 10 levels down
+_MAX_DIGITS = 1000  # Python refuses to convert much longer numbers
 
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"""
@@ -16,6 +17,8 @@ _TOKEN = re.compile(
     r"""|[{}\[\]:,]|[^\s{}\[\]:,"'/]+""",
     re.DOTALL,
 )
+# What comes along when a script is copied from a chat or a Markdown page.
+_CODE_FENCE = re.compile(r"(?P<blank>\s*)```\w*+(?P<code>.*)```", re.DOTALL)
 _CURLY_QUOTE = re.compile("[“”„‘’«»]")
 
 
@@ -33,7 +36,9 @@ class Document:
 
 
 def read_document(text: str) -> Document:
-    # Scanning comes first, because it refuses nesting that would overflow the parsers' stacks.
+    if fenced := _CODE_FENCE.fullmatch(text.rstrip()):
+        text = fenced["blank"] + fenced["code"]
+    # Scanning comes first, because it refuses the nesting and numbers that would crash a parser.
     lines, repeated_keys = _scan(text)
     return Document(_parse(text), lines, tuple(repeated_keys))
 
@@ -41,19 +46,21 @@ def read_document(text: str) -> Document:
 def _parse(text: str) -> object:
     try:
         return json.loads(text)
-    except ValueError:
-        import json5  # forgiving, but slow to import and to run
+    except json.JSONDecodeError:
+        return _parse_json5(text)
+
+
+def _parse_json5(text: str) -> object:
+    import json5  # forgiving, but slow to import and to run
 
     value, error, position = json5.parse(text)
     if error:
-        message, fix = _diagnose(text, position or 0)
-        line = text.count("\n", 0, position) + 1
-        raise ScriptError([Problem(line=line, message=message, fix=fix)])
-    try:
-        return json.loads(json.dumps(value))  # json5 leaves an escaped emoji in two halves
-    except ValueError:
-        too_long = Problem(message="A number has too many digits.", fix="Shorten it.")
-        raise ScriptError([too_long]) from None
+        raise _refusal(text.count("\n", 0, position) + 1, *_diagnose(text, position or 0))
+    return json.loads(json.dumps(value))  # json5 leaves an escaped emoji in two halves
+
+
+def _refusal(line: int | None, message: str, fix: str) -> ScriptError:
+    return ScriptError([Problem(line=line, message=message, fix=fix)])
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
@@ -87,8 +94,9 @@ def _scan(text: str) -> tuple[dict[str, int], list[Problem]]:
             keys.append({})
         if len(steps) > MAX_DEPTH:
             message = f"Brackets are nested more than {MAX_DEPTH} deep."
-            fix = "Check that each one is closed."
-            raise ScriptError([Problem(line=line, message=message, fix=fix)])
+            raise _refusal(line, message, "Check that each one is closed.")
+        if len(word) > _MAX_DIGITS and word[0] in "+-0123456789":
+            raise _refusal(line, "A number has too many digits.", "Shorten it.")
         previous = word
     return lines, repeated
 
