@@ -1,0 +1,80 @@
+"""What has been said so far, read afresh for each turn."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from debrief.guided.replies import Reply, reply_in
+from debrief.guided.text import gist, sentences, words
+from debrief.guided.topic import Topic
+from debrief.interviewer import Briefing, Exchange, Line
+
+
+@dataclass(frozen=True)
+class Turn:
+    line: Line
+    answer: str
+    reply: Reply
+
+
+class History:
+    def __init__(self, briefing: Briefing, conversation: Sequence[Exchange]) -> None:
+        subject = _subject(briefing)
+        self.turns = [Turn(e.line, e.answer, reply_in(e, subject)) for e in conversation]
+        self.earlier = briefing.earlier
+        everything = (*briefing.earlier, *conversation)
+        self.answers = [exchange.answer for exchange in everything]
+        self._spoken = "".join(_padded(exchange.line.text) for exchange in everything)
+
+    def times_said(self, phrase: str) -> int:
+        return self._spoken.count(_padded(phrase))
+
+    def unsaid(self, wordings: Iterable[str]) -> str | None:
+        """The first wording whose question has not been put in this interview."""
+        return next((text for text in wordings if not self.times_said(sentences(text)[-1])), None)
+
+    def freshest(self, choices: Sequence[str]) -> str:
+        return min(choices, key=self.times_said)
+
+    def said_here(self, phrase: str) -> bool:
+        return any(_padded(phrase) in _padded(turn.line.text) for turn in self.turns)
+
+    def on(self, topic: Topic) -> list[Turn]:
+        return [turn for turn in self.turns if is_about(turn.line, topic)]
+
+    @property
+    def thread(self) -> list[Turn]:
+        """The turns since the latest question that opened a topic, that one included."""
+        openings = [
+            index
+            for index, turn in enumerate(self.turns)
+            if turn.line.move not in ("probe", "repeat", "nudge")
+        ]
+        return self.turns[max(openings, default=0) :]
+
+
+def is_about(line: Line, topic: Topic) -> bool:
+    """Another interviewer's lines have no topic, so those are known by their words."""
+    if line.topic == topic.key or line.moment in topic.moments:
+        return True
+    if line.topic is not None:
+        return False
+    if topic.move == "goal" and topic.required and topic.goal and line.goal == topic.goal:
+        return True
+    if topic.move == "planned":
+        return _padded(topic.wordings[0]) in _padded(line.text)
+    wanted = gist(topic.setting or topic.wordings[0])
+    shared = wanted & gist(line.text)
+    return len(shared) >= 2 and 2 * len(shared) > len(wanted)
+
+
+def _padded(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def _subject(briefing: Briefing) -> frozenset[str]:
+    segment = briefing.segment
+    texts = [segment.title, segment.instruction, *segment.talk.questions]
+    texts += [goal.description for goal in briefing.goals]
+    for note in briefing.observations:
+        texts += [note.task, *note.path, *(moment.quote for moment in note.moments)]
+    return gist(" ".join(filter(None, texts)))

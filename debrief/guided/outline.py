@@ -1,0 +1,33 @@
+"""The questions that a script would lead to, for its author to check."""
+
+from capture.moments import Checkpoint
+from debrief.guided.agenda import agenda
+from debrief.interviewer import Briefing, Exchange
+from studies.script import Script
+
+
+def preview(script: Script) -> dict[str, list[str]]:
+    """By talk segment, as asked of someone whose tasks went smoothly. Follow-ups are left out."""
+    questions: dict[str, list[str]] = {}
+    tasks: list[Checkpoint] = []
+    earlier: list[Exchange] = []
+    for segment in script.segments:
+        if segment.mode == "observe":
+            tasks.append(Checkpoint(segment.id, 0, "", "verified", 0, (), (), "", "preview"))
+        elif segment.mode == "talk":
+            briefing = Briefing(
+                segment,
+                script.goals_of(segment),
+                script.defaults.language,
+                observations=tuple(tasks),
+                earlier=tuple(earlier),
+            )
+            asked = questions[segment.id] = []
+            done = set() if tasks else {exchange.line.topic for exchange in earlier}
+            for topic in agenda(briefing):
+                fresh = [text for text in topic.wordings if text not in asked]
+                if fresh and topic.key not in done:
+                    asked.append(fresh[0])
+                    earlier.append(Exchange(topic.line(fresh[0]), ""))
+            tasks = []
+    return questions

@@ -1,0 +1,36 @@
+"""Budgets turns to the segment's limit. There is no clock here, so time is reckoned from words."""
+
+from collections.abc import Sequence
+
+from debrief.guided.history import Turn
+
+WORDS_PER_S = 2.3
+TURN_OVERHEAD_S = 3
+SILENCE_S = 12
+TYPICAL_TURN_S = 22
+WRAP_UP_S = 60
+CLOSING_S = 6
+
+
+def turns_left(limit_s: float, turns: Sequence[Turn]) -> int:
+    """How many more questions fit before the wrap-up, at this participant's pace."""
+    left_s = limit_s - _wrap_up_s(limit_s) - sum(map(_seconds, turns))
+    return max(0, round(left_s / _pace_s(turns)))
+
+
+def turns_in_wrap_up(limit_s: float, turns: Sequence[Turn]) -> int:
+    """The wrap-up comes in mid-answer, so some of it has already gone."""
+    return int((_wrap_up_s(limit_s) - CLOSING_S) / _pace_s(turns) - 0.25)
+
+
+def _wrap_up_s(limit_s: float) -> float:
+    return WRAP_UP_S if limit_s > WRAP_UP_S else limit_s / 2
+
+
+def _pace_s(turns: Sequence[Turn]) -> float:
+    return (TYPICAL_TURN_S + sum(map(_seconds, turns))) / (1 + len(turns))
+
+
+def _seconds(turn: Turn) -> float:
+    spoken_s = len(f"{turn.line.text} {turn.answer}".split()) / WORDS_PER_S
+    return spoken_s + (SILENCE_S if turn.reply == "silence" else TURN_OVERHEAD_S)
