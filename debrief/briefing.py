@@ -13,7 +13,7 @@ from debrief.note import with_note
 from studies.script import Segment
 
 THINKING_TAIL_MS = 1200
-"""Words begun this soon after the opening line began cannot be an answer to it."""
+"""Words begun this soon after a line began cannot be an answer to it."""
 MAX_EARLIER_EXCHANGES = 24
 MAX_EARLIER_CHARS = 240
 
@@ -55,7 +55,11 @@ def latest_checkpoint(record: Record, segment_id: str) -> Checkpoint:
 
 
 def conversation_in(record: Record, segment_id: str) -> list[Exchange]:
-    """A talk segment's lines, each with the words that followed it or cut into it."""
+    """A talk segment's lines, each with the words that followed it or cut into it.
+
+    Someone who speaks as a line begins is still on their last thought. Those words join the
+    answer before, and if they stopped the line, it counts as never asked.
+    """
     exchanges: list[Exchange] = []
     answers_from_ms = 0
     for entry in record.timeline:
@@ -63,15 +67,20 @@ def conversation_in(record: Record, segment_id: str) -> list[Exchange]:
             continue
         said = entry.event
         if isinstance(said, AssistantSaid):
-            if not exchanges:
-                answers_from_ms = entry.t_ms + THINKING_TAIL_MS
+            answers_from_ms = min(entry.t_ms + THINKING_TAIL_MS, said.end_ms)
             if exchanges and _went_unheard(exchanges[-1]) and exchanges[-1].line.text == said.text:
-                exchanges[-1] = replace(exchanges[-1], interrupted=said.interrupted)
-            else:
-                line = Line(said.text, said.move, said.topic, said.goal, said.moment)
-                exchanges.append(Exchange(line, "", said.interrupted))
-        elif isinstance(said, ParticipantSaid) and exchanges and entry.t_ms >= answers_from_ms:
-            exchanges[-1] = _answered(exchanges[-1], said.text)
+                exchanges.pop()
+            line = Line(said.text, said.move, said.topic, said.goal, said.moment)
+            exchanges.append(Exchange(line, "", said.interrupted))
+        elif isinstance(said, ParticipantSaid) and exchanges:
+            answering = len(exchanges) - 1
+            if entry.t_ms < answers_from_ms and not said.typed:
+                answering -= 1
+                if exchanges[-1].interrupted:
+                    exchanges.pop()
+                    answers_from_ms = 0
+            if answering >= 0:
+                exchanges[answering] = _answered(exchanges[answering], said.text)
     return exchanges
 
 

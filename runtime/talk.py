@@ -84,7 +84,7 @@ class Talk:
                 self._plan_ahead()
             elif isinstance(cue, Typed | TurnEnded):
                 last = await self._last_exchange()
-                if last and (last.answer or last.interrupted):
+                if last is None or last.answer or last.interrupted:
                     return
 
     async def _caption_answer(self) -> bool:

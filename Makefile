@@ -1,0 +1,48 @@
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+BIN := .venv/bin
+
+.PHONY: demo setup test lint bench pin
+
+demo: .venv/.installed
+	$(BIN)/thinkaloud demo
+
+setup: .venv/.installed-dev
+
+test: .venv/.installed-dev
+	$(BIN)/python -m tests.support.find_browser
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev node_modules/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent check
+
+# SPEECH is a folder of WAV files with their text; see docs/benchmarks.md.
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks $(SPEECH)
+
+pin: .venv/.installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "thinkaloud needs Python 3.11 or newer."; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv, which takes a minute the first time."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice]'
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv, which takes a minute the first time."
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,dev]'
+	@touch $@ .venv/.installed
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
+	@touch $@
