@@ -4,8 +4,11 @@ import re
 
 from inference.interfaces import Transcript, primary_language
 
-SHORTEST_WAIT_MS = 800
+_SHORTEST_WAIT_MS = 1_000
 LONGEST_WAIT_MS = 2_200
+# Whisper writes a full stop after most fragments too, but is less sure of it. Between these two
+# probabilities the wait slides from longest to shortest. Set on the benchmark's tuning answers.
+_DOUBTFUL, _FINAL = 0.83, 0.89
 
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|[^.?!。？！؟।])$")
 # English words that leave a sentence hanging, whatever punctuation a transcriber puts after them.
@@ -31,7 +34,9 @@ def wait_ms(transcript: Transcript, language: str) -> int:
     text = transcript.text.rstrip("\"'”’») ")
     if _TRAILS_OFF.search(text) or (primary_language(language) == "en" and _hangs(text)):
         return LONGEST_WAIT_MS
-    return SHORTEST_WAIT_MS
+    finality = _FINAL if transcript.finality is None else transcript.finality
+    doubt = min(1.0, max(0.0, (_FINAL - finality) / (_FINAL - _DOUBTFUL)))
+    return round(_SHORTEST_WAIT_MS + doubt * (LONGEST_WAIT_MS - _SHORTEST_WAIT_MS))
 
 
 def _hangs(text: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.files import ModelFiles, loading
 from inference.interfaces import (
@@ -27,6 +28,7 @@ _NOTHING = Transcript("", 0.0)
 _FULL_STOPS = (".", "?", "!", '."', '?"', "。", "؟")
 _WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
 _SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
+_REPEATED_PHRASE = re.compile(r"(\b\w.{11,200}?)\W+\1\b", re.IGNORECASE)
 _LOOP = re.compile(r"(\b[^\W\d].{0,80}?)(?:[\s,.?!-]+\1\b){5,}", re.IGNORECASE)
 
 
@@ -95,29 +97,36 @@ class WhisperTranscriber:
         )
 
     def _decode(self, pcm: bytes, language: str) -> Transcript:
+        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / 32768
+        length_s = math.ceil(len(samples) / MICROPHONE_RATE)
+        window_s = min(_LONGEST_S, max(_SHORTEST_WINDOW_S, length_s + _WINDOW_MARGIN_S))
+        text, result = self._generate(samples, language, window_s)
+        if _REPEATED_PHRASE.search(text):
+            # A short window can make Whisper write a phrase twice. The full one knows if it was.
+            text, result = self._generate(samples, language, _LONGEST_S)
+        text, confidence = tidy(text), math.exp(result.scores[0])
+        if not text or _is_invented(confidence, result.no_speech_prob):
+            return _NOTHING
+        return Transcript(text, confidence, self._finality(result))
+
+    def _generate(
+        self, samples: NDArray[np.float32], language: str, window_s: int
+    ) -> tuple[str, Any]:
         from ctranslate2 import StorageView
 
-        prompt = self._prompt(language)
-        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / 32768
-        length_s = len(samples) / MICROPHONE_RATE
-        window_s = min(_LONGEST_S, max(_SHORTEST_WINDOW_S, math.ceil(length_s) + _WINDOW_MARGIN_S))
         padded = np.pad(samples, (0, window_s * MICROPHONE_RATE - len(samples)))
         features = np.ascontiguousarray(self._spectrogram(padded, padding=0)[np.newaxis])
+        most_tokens = round(_TOKENS_PER_S * (1 + len(samples) / MICROPHONE_RATE))
         (result,) = self._model.generate(
             StorageView.from_array(features),
-            [prompt],
+            [self._prompt(language)],
             beam_size=1,
-            # CTranslate2 generates at most half of this.
-            max_length=min(448, 2 * round(12 + _TOKENS_PER_S * length_s)),
+            max_length=min(448, 2 * most_tokens),  # CTranslate2 generates at most half of this
             return_scores=True,
             return_no_speech_prob=True,
             return_logits_vocab=True,
         )
-        text = tidy(self._tokenizer.decode(result.sequences_ids[0]))
-        confidence = math.exp(result.scores[0])
-        if not text or _is_invented(confidence, result.no_speech_prob):
-            return _NOTHING
-        return Transcript(text, confidence, self._finality(result))
+        return self._tokenizer.decode(result.sequences_ids[0]), result
 
     def _finality(self, result: Any) -> float:
         """The probability of a full stop after the last word, whatever was written there."""
