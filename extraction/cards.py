@@ -41,6 +41,7 @@ class Fact:
 
     text: str
     entry_ids: tuple[int, ...]
+    t_ms: int | None = None
 
 
 @dataclass(frozen=True)

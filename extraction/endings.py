@@ -1,11 +1,13 @@
-"""What the end of a task adds to its episodes: a defeat, or a clean run."""
+"""What the course of a task adds to its episodes: a way out, a defeat or a clean run."""
 
 from collections.abc import Sequence
 
-from capture.events import CaptureGap, RuleMetAtStart, SegmentEnded, ServerRestarted
+from capture.events import Acted, CaptureGap, RuleMetAtStart, SegmentEnded, ServerRestarted
+from capture.moments import Moment
 from capture.record import Record, Span
+from capture.signals import OBSTACLES
 from extraction.cards import Fact
-from extraction.episodes import Episode
+from extraction.episodes import REACTION_MS, Episode
 from extraction.formats import duration
 from extraction.turns import talk_from
 
@@ -15,6 +17,19 @@ HARMLESS_GAP_MS = 3000
 """A page load can cost a moment of audio, which hides nothing."""
 
 _WAYS_PAST = ("recovery_success", "workaround")
+
+
+def add_ways_out(episodes: Sequence[Episode], record: Record, segment: str) -> None:
+    """A spoken recovery says little without the click that brought it about."""
+    clicks = [e for e in record.of(Acted, segment) if e.event.kind == "click" and e.event.label]
+    for episode in episodes:
+        if episode.signal_type != "recovery_success" or not all(m.quote for m in episode.moments):
+            continue
+        before = [click for click in clicks if 0 <= episode.start_ms - click.t_ms <= REACTION_MS]
+        if before:
+            last = before[-1]
+            text = f"Clicked “{last.event.label}” just before"
+            episode.facts.append(Fact(text, (last.id,), last.t_ms))
 
 
 def add_defeat(episodes: list[Episode], record: Record, span: Span) -> None:
@@ -40,16 +55,20 @@ def add_defeat(episodes: list[Episode], record: Record, span: Span) -> None:
     else:
         cause = Episode("struggling_moment", f"end {end.id}", span.segment.id, end.t_ms, end.t_ms)
         episodes.append(cause)
-    cause.facts.append(Fact(f"{how} after {duration(end.event.active_ms)}", (end.id,)))
+    cause.facts.append(Fact(f"{how} after {duration(end.event.active_ms)}", (end.id,), end.t_ms))
 
 
-def clean_runs(episodes: Sequence[Episode], record: Record) -> list[Episode]:
+def clean_runs(
+    episodes: Sequence[Episode], moments: Sequence[Moment], record: Record
+) -> list[Episode]:
     """Earned by a verified task that was watched throughout, with no trouble then or recalled."""
     troubled = {e.segment for e in episodes if e.is_friction or e.signal_type == "workaround"}
+    # Doubt too faint to make a card still rules out calling the task easy.
+    doubts = {m.segment for m in moments if m.quote and m.kind in OBSTACLES}
     runs = (
         _clean_run(record, span)
         for segment, span in record.spans.items()
-        if segment not in troubled
+        if segment not in troubled | doubts
         and not ((debrief := talk_from(segment, record.script)) and debrief.id in troubled)
     )
     return [run for run in runs if run]
@@ -66,5 +85,5 @@ def _clean_run(record: Record, span: Span) -> Episode | None:
         return None
     text = f"Met the rule {span.segment.rule} after {duration(end.event.active_ms)}"
     episode = Episode("smooth_completion", f"end {end.id}", segment, end.t_ms, end.t_ms)
-    episode.facts.append(Fact(text, (end.id,)))
+    episode.facts.append(Fact(text, (end.id,), end.t_ms))
     return episode

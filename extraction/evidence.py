@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from capture.cues import MAX_QUOTE_CHARS
 from capture.events import ParticipantSaid
 from capture.moments import Moment
 from capture.pages import Trail
@@ -37,17 +38,16 @@ def _episodes_in(record: Record) -> list[Episode]:
     for segment, span in record.spans.items():
         if span.segment.mode == "observe":
             found = episodes_while_observed([m for m in moments if m.segment == segment], segment)
+            endings.add_ways_out(found, record, segment)
             endings.add_defeat(found, record, span)
             episodes += found
         elif span.segment.mode == "talk":
             add_conversation(episodes, turns_in(record, segment), moments, segment)
-    return episodes + endings.clean_runs(episodes, record)
+    return episodes + endings.clean_runs(episodes, moments, record)
 
 
 def _card(episode: Episode, record: Record, utterances: Utterances, trail: Trail) -> Card:
-    spoken = [m for m in episode.moments if m.quote] or episode.hindsight
-    spoken = sorted(spoken, key=lambda moment: (-moment.weight, moment.start_ms))
-    quotes = list(dict.fromkeys(_excerpt(moment, utterances) for moment in spoken))
+    quotes = _quotes([m for m in episode.moments if m.quote] or episode.hindsight, utterances)
     quote = quotes[0] if quotes else None
     explanations = tuple(_explanation(turn) for turn in episode.turns)
     answered = {excerpt.utterance_id for asked in explanations for excerpt in asked.answer}
@@ -66,12 +66,7 @@ def _card(episode: Episode, record: Record, utterances: Utterances, trail: Trail
         quote=quote.text if quote else "",
         utterance_id=quote.utterance_id if quote else None,
         quote_span=quote.span if quote else None,
-        other_quotes=tuple(
-            sorted(
-                (other for other in quotes[1:] if other.utterance_id not in answered),
-                key=lambda other: (other.utterance_id, other.span),
-            )
-        ),
+        other_quotes=tuple(other for other in quotes[1:] if other.utterance_id not in answered),
         explanations=explanations,
         transcript_uncertain=uncertain,
         observed_facts=facts,
@@ -92,10 +87,17 @@ def _card(episode: Episode, record: Record, utterances: Utterances, trail: Trail
     )
 
 
-def _excerpt(moment: Moment, utterances: Utterances) -> Excerpt:
-    quote, utterance_id = moment.quote or "", moment.entry_ids[0]
-    start = utterances[utterance_id].text.find(quote)
-    return Excerpt(quote, utterance_id, (start, start + len(quote)))
+def _quotes(spoken: Sequence[Moment], utterances: Utterances) -> list[Excerpt]:
+    """One stretch from each utterance, the weightiest first."""
+    spans: dict[int, tuple[int, int]] = {}
+    for moment in sorted(spoken, key=lambda moment: (-moment.weight, moment.start_ms)):
+        quote, said = moment.quote or "", moment.entry_ids[0]
+        start = utterances[said].text.find(quote)
+        first, last = spans.get(said, (start, start))
+        joined = (min(first, start), max(last, start + len(quote)))
+        if said not in spans or joined[1] - joined[0] <= MAX_QUOTE_CHARS:
+            spans[said] = joined
+    return [Excerpt(utterances[id].text[slice(*span)], id, span) for id, span in spans.items()]
 
 
 def _explanation(turn: Turn) -> Explanation:
@@ -112,7 +114,7 @@ def _facts(moments: Sequence[Moment]) -> list[Fact]:
     # A burst of dead clicks is also a burst of clicks: tell it once.
     dead = {(moment.control, moment.count) for moment in done if moment.kind == "dead_click"}
     return [
-        Fact(_what_happened(moment), moment.entry_ids)
+        Fact(_what_happened(moment), moment.entry_ids, moment.start_ms)
         for moment in done
         if moment.kind != "repeated_click" or (moment.control, moment.count) not in dead
     ]
@@ -132,7 +134,7 @@ def _what_happened(moment: Moment) -> str:
             return f"Clicked {control}{how_often} in a row"
         case "loop":
             pages = f"the {moment.page} and {moment.other_page} pages"
-            return f"Went back and forth between {pages}: {moment.count} visits in {took}"
+            return f"Made {moment.count} visits to {pages}, in turn, within {took}"
         case "recovery":
             return f"Used {control} again, and the error cleared"
         case _:
@@ -158,9 +160,15 @@ def _claim(episode: Episode, *, observed: bool) -> str:
         case _ if not episode.moments:
             return "They did not finish, and nothing just before shows why."
         case _ if not episode.hindsight and not any(m.quote for m in episode.moments):
-            return "Their behaviour suggests a difficulty, which they did not put into words."
-        case _ if episode.hindsight:
-            return "This got in their way, and they said so when looking back."
+            return "Their behaviour suggests a difficulty, but only their words could confirm it."
+        case _ if episode.first("error_shown"):
+            return "The error held them up, and may not say clearly enough what to change."
+        case _ if episode.first("dead_click", "repeated_click"):
+            return "They expected a response to the click, and did not notice one."
+        case _ if episode.first("confusion", "help_request"):
+            return "The page did not make clear what they needed to know at this point."
+        case _ if episode.first("surprise"):
+            return "The product went against what they had expected."
         case _:
             return "This got in their way during the task."
 

@@ -42,6 +42,7 @@ _WISHES = _patterns(
     (rf"{_WISH} (?:I|we|you) could X", "Wants to {}"),
     (rf"{_WISH} X", "Wishes {}"),
     (r"(?:I|we)(?:'d| would)? (?:really |just )?(?:love|like|want|prefer|need) X", "Wants {}"),
+    (r"(?:would|d) have (?:liked|loved|preferred) X", "Wanted {}"),
     (rf"{_NICE} (?=to )X", "Wants {}"),
     (r"(?:it|they|this|you) should X", "Thinks it should {}"),
 )
@@ -93,7 +94,9 @@ def _problem(episode: Episode, where: str) -> str:
     if (dead := episode.first("dead_click")) and dead.control:
         return f"“{_name(dead.control)}” did nothing when clicked{where}"
     if found := _paraphrase(spoken, _PROBLEMS):
-        return found if "page" in found else found + where
+        # After a reported belief, the place would read as a part of it.
+        placed = "page" in found or found.startswith(("Thought", "Expected"))
+        return found if placed else found + where
     if (again := episode.first("repeated_click")) and again.control:
         return f"Clicked “{_name(again.control)}” {times(again.count)}{where}"
     if spoken:

@@ -5,9 +5,9 @@ from datetime import UTC
 from functools import cached_property
 
 from capture.events import ParticipantSaid, SegmentStarted
-from capture.moments import Checkpoint
 from capture.record import Entry, Record
 from debrief.briefing import latest_checkpoint
+from debrief.checkpoints import changes_picture
 from extraction.cards import FRICTION, Card, Excerpt
 from extraction.summary import Interview, SegmentRun
 from extraction.timeline import Chapter, chapters_of
@@ -150,15 +150,26 @@ class View:
         turns = [turn for segment in talks for turn in turns_in(self.record, segment)]
         turns = [turn for turn in turns if turn.answer or turn.question.event.move != "closing"]
         goals = self.record.script.goals
+        # A question about a moment serves the goals of the card that it explains.
+        served = {(turn.question.id, turn.goal) for turn in turns}
+        unaimed = {turn.question.id for turn in turns if turn.goal is None}
+        served |= {
+            (asked.question_id, goal_id)
+            for card in self.cards
+            for asked in card.explanations
+            for goal_id in card.goal_ids
+            if asked.question_id in unaimed
+        }
         topics = [
             Topic(
                 goal,
-                [turn for turn in turns if turn.goal == goal.id],
+                [turn for turn in turns if (turn.question.id, goal.id) in served],
                 [card for card in self.cards if goal.id in card.goal_ids],
             )
             for goal in goals
         ]
-        others = [turn for turn in turns if turn.goal not in {goal.id for goal in goals}]
+        placed = {turn.question.id for topic in topics for turn in topic.turns}
+        others = [turn for turn in turns if turn.question.id not in placed]
         return [*topics, Topic(None, others, [])] if others else topics
 
     @cached_property
@@ -173,7 +184,7 @@ class View:
             then = replace(self.record, entries=[e for e in self.record.entries if e.id <= begun])
             note = latest_checkpoint(then, task.id)
             final = latest_checkpoint(self.record, task.id)
-            later = final.note if _ids(final) != _ids(note) else None
+            later = final.note if changes_picture(note, final) else None
             handoffs.append(Handoff(task, note.note, note.engine, later))
         return handoffs
 
@@ -184,13 +195,14 @@ class View:
         return [card for card in self.cards if card.obstacle_id == obstacle.id]
 
     def quotes_on(self, card: Card) -> list[Quote]:
-        """The main quote, then the others; without a main quote that only repeats an answer."""
+        """In spoken order, and without a main quote that one of its answers already shows."""
         if not card.quote:
             return []
         main = card.excerpts[0]
         answers = (answer.text for asked in card.explanations for answer in asked.answer)
         repeated = any(main.text in answer for answer in answers)
-        return [self.quote(each) for each in (*(() if repeated else (main,)), *card.other_quotes)]
+        shown = card.other_quotes if repeated else (main, *card.other_quotes)
+        return sorted(map(self.quote, shown), key=lambda quote: quote.t_ms)
 
     def quote(self, excerpt: Excerpt) -> Quote:
         entry = self._said[excerpt.utterance_id]
@@ -208,17 +220,6 @@ class View:
         text = self._said[utterance_id].event.text
         return self.quote(Excerpt(text, utterance_id, (0, len(text))))
 
-    def time_of(self, entry_ids: tuple[int, ...]) -> int:
-        return min(self._times[entry_id] for entry_id in entry_ids)
-
     @cached_property
     def _said(self) -> dict[int, Entry[ParticipantSaid]]:
         return {entry.id: entry for entry in self.record.of(ParticipantSaid)}
-
-    @cached_property
-    def _times(self) -> dict[int, int]:
-        return {entry.id: entry.t_ms for entry in self.record.entries}
-
-
-def _ids(checkpoint: Checkpoint) -> set[str]:
-    return {moment.id for moment in checkpoint.moments}
