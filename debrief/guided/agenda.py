@@ -14,7 +14,19 @@ from studies.script import Goal, ResearchMode
 MAX_OBSTACLES = 3
 TOPICS_IN_A_SEGMENT = 5
 """A mode's own questions fill a segment up to this many, and at least one is kept."""
+A_FULL_GUIDE = 2
+"""A researcher who plans this many questions has an order in mind, so none are added."""
 
+_KINDRED = (
+    any_of(r"hesitat\w+|h[eo]lds? \w+ back|anxiet\w+|doubts?|concerns?"),
+    any_of(r"compare[sd]?|comparison"),
+    any_of(r"held up|the most (?:thought|effort)|in your way"),
+    any_of(r"other options|alternatives"),
+    any_of(r"first (?:thought|think)\w*|start(?:ed)? looking"),
+    any_of(r"describe (?:this|it)|own words|think (?:this|it|the product) (?:does|is)(?! for)"),
+    any_of(r"last time|most recent time"),
+)
+"""Two questions that match the same one of these ask for much the same."""
 _WARM_UP = any_of(r"warm.?up|intro\w*|welcome|background|about you|ice.?breaker|getting to know")
 _WIND_DOWN = any_of(r"wrap.?up|closing|final|outro|last thoughts|reflections?")
 
@@ -80,7 +92,12 @@ def _planned(briefing: Briefing) -> Iterator[Topic]:
 def _serves(question: str, goal: Goal) -> bool:
     wanted = gist(goals.without_lead_in(goal.description))
     shared = wanted & gist(question)
-    return len(shared) >= 2 and 2 * len(shared) >= len(wanted)
+    alike = _kindred(question, goal.description) and len(wanted - shared) <= 4
+    return alike or (len(shared) >= 2 and 2 * len(shared) >= len(wanted))
+
+
+def _kindred(one: str, other: str) -> bool:
+    return any(pattern.search(one) and pattern.search(other) for pattern in _KINDRED)
 
 
 def _directed(briefing: Briefing, mode: ResearchMode) -> Iterator[Topic]:
@@ -128,6 +145,8 @@ def _titled(briefing: Briefing, mode: ResearchMode) -> Topic | None:
 
 def _rest_of(arc: arcs.Arc, briefing: Briefing, topics: list[Topic], room: int) -> list[Topic]:
     """The mode's later questions, less those that the script or an earlier segment has."""
+    if len(briefing.segment.talk.questions) >= A_FULL_GUIDE:
+        return []
     steps = list(arc.rest)
     if briefing.observations:
         if any(topic.moments for topic in topics):
@@ -135,9 +154,12 @@ def _rest_of(arc: arcs.Arc, briefing: Briefing, topics: list[Topic], room: int) 
         if briefing.observations[-1].outcome == "self_reported":
             steps.insert(0, arcs.ON_OUTCOME["self_reported"])
     asked = {exchange.line.topic for exchange in briefing.earlier}
-    own = [gist(topic.wordings[0]) for topic in topics]
-    return [
-        step
-        for step in steps
-        if step.key not in asked and not any(len(gist(step.wordings[0]) & g) >= 2 for g in own)
-    ][:room]
+    taken = [topic.wordings[0] for topic in topics]
+    taken += [exchange.line.text for exchange in briefing.earlier]
+
+    def is_taken(question: str) -> bool:
+        return any(_kindred(question, t) or len(gist(question) & gist(t)) >= 2 for t in taken)
+
+    return [step for step in steps if step.key not in asked and not is_taken(step.wordings[0])][
+        :room
+    ]

@@ -8,6 +8,9 @@ from debrief.guided.text import gist, sentences, words
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing, Exchange, Line
 
+IN_WRAP_UP = "@wrap-up"
+"""Ends the topic of a question asked after the wrap-up, the only trace of when that came."""
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -42,6 +45,11 @@ class History:
         return [turn for turn in self.turns if is_about(turn.line, topic)]
 
     @property
+    def turns_since_wrap_up(self) -> int:
+        late = [(turn.line.topic or "").endswith(IN_WRAP_UP) for turn in self.turns]
+        return len(late) - late.index(True) if any(late) else 0
+
+    @property
     def thread(self) -> list[Turn]:
         """The turns since the latest question that opened a topic, that one included."""
         openings = [
@@ -54,7 +62,7 @@ class History:
 
 def is_about(line: Line, topic: Topic) -> bool:
     """Another interviewer's lines have no topic, so those are known by their words."""
-    if line.topic == topic.key or line.moment in topic.moments:
+    if line.topic in (topic.key, topic.key + IN_WRAP_UP) or line.moment in topic.moments:
         return True
     if line.topic is not None:
         return False

@@ -1,13 +1,14 @@
 """Decides each turn: mend the conversation, follow up, go on to the next topic, or close."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from debrief.guided import pacing, phrases
 from debrief.guided.agenda import agenda, planned_only
-from debrief.guided.history import History, is_about
+from debrief.guided.history import IN_WRAP_UP, History, is_about
 from debrief.guided.probes import covers, follow_up
 from debrief.guided.repairs import repair
-from debrief.guided.replies import Reply
+from debrief.guided.replies import Reply, has_nothing_to_add
 from debrief.guided.text import gist, sentences, words
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing, Exchange, Line
@@ -83,7 +84,8 @@ class _Moderator:
         return any(is_about(e.line, topic) and e.answer for e in self.briefing.earlier)
 
     def _was_answered(self, key: str) -> bool:
-        return any(turn.line.topic == key and turn.reply == "answer" for turn in self.turns)
+        answers = [t.answer for t in self.turns if t.line.topic == key and t.reply == "answer"]
+        return bool(answers) and not has_nothing_to_add(answers[0])
 
     def _touched_on(self, topic: Topic) -> bool:
         wanted = gist(topic.setting or topic.wordings[0])
@@ -146,9 +148,8 @@ class _Moderator:
         return self.briefing.last_segment or bool(self.briefing.observations) or not self.turns
 
     def _wrapping_up(self) -> Line | None:
-        warned = [phrases.NEARLY_OUT_OF_TIME in turn.line.text for turn in self.turns]
-        used = len(warned) - warned.index(True) if any(warned) else 0
-        if used >= pacing.turns_in_wrap_up(self.limit_s, self.turns):
+        used = self.history.turns_since_wrap_up
+        if self._out_of_time():
             return None
         if self.turns and self.turns[-1].reply in ("repeat", "cut_in"):
             return repair(self._current(), self.history)
@@ -158,7 +159,11 @@ class _Moderator:
             topic = _ANYTHING_ELSE
         else:
             return None
-        return self._ask(topic, lead=None if used else phrases.NEARLY_OUT_OF_TIME)
+        return _late(self._ask(topic, lead=None if used else phrases.NEARLY_OUT_OF_TIME))
+
+    def _out_of_time(self) -> bool:
+        fitting = pacing.turns_in_wrap_up(self.limit_s, self.turns)
+        return self.briefing.wrap_up and self.history.turns_since_wrap_up >= fitting
 
     def _ask(self, topic: Topic, lead: str | None = None) -> Line:
         question = self.history.unsaid(topic.wordings) or topic.wordings[0]
@@ -168,7 +173,7 @@ class _Moderator:
     def _lead_in(self, topic: Topic) -> str:
         if not self.turns:
             notes = self.briefing.observations
-            return phrases.AFTER_TASK[notes[-1].outcome] if notes else ""
+            return phrases.AFTER_TASK[notes[-1].outcome] if notes and self.briefing.greeted else ""
         last = self.turns[-1]
         if last.reply in _LEAVING:
             leaving = phrases.MOVING_ON if topic is _ANYTHING_ELSE else _LEAVING[last.reply]
@@ -192,14 +197,19 @@ class _Moderator:
         """In another language it says only the researcher's words, and a word to close."""
         language = "".join(words(self.briefing.language)[:1])
         thanks = phrases.CLOSING_BY_LANGUAGE.get(language, phrases.CLOSING_IN_ANY_LANGUAGE)
-        if self._must_stop():
+        if self._must_stop() or self._out_of_time():
             return Line(thanks, "closing")
         thread = self.history.thread
         if len(thread) == 1 and not thread[0].answer.strip() and not self.briefing.wrap_up:
             return self._current().line(thread[0].line.text, move="repeat")
         if not self.waiting:
             return Line(thanks, "closing")
-        return self.waiting[0].line(self.waiting[0].wordings[0])
+        line = self.waiting[0].line(self.waiting[0].wordings[0])
+        return _late(line) if self.briefing.wrap_up else line
+
+
+def _late(line: Line) -> Line:
+    return replace(line, topic=f"{line.topic}{IN_WRAP_UP}")
 
 
 def _bare_yes(answer: str) -> bool:

@@ -112,18 +112,19 @@ ANY_MOMENT_QUESTIONS = ("What was going on for you there?", "How did that part g
 
 FOLLOW_UPS: dict[Angle, tuple[str, ...]] = {
     "expectation": (
-        "What did you expect to see there?",
         "How had you expected that to work?",
+        "What did you expect at that point?",
         "What did you think would happen?",
     ),
+    "whereabouts": ("Where did you expect to find it?", "Where did you look first?"),
     "next_step": (
         "What did you do next?",
         "What did you do at that point?",
         "Where did you go from there?",
     ),
     "consequence": (
-        "What effect, if any, did that have on you?",
         "What did that mean for you in practice?",
+        "How, if at all, did that affect you?",
         "What difference, if any, did that make?",
     ),
     "occasion": (
@@ -159,13 +160,13 @@ FOLLOW_UPS: dict[Angle, tuple[str, ...]] = {
 ON_EXPECTATION = ("What led you to expect that?", "Where does that expectation come from?")
 ON_SURPRISE = ("What had you expected instead?", "What were you expecting at that point?")
 ON_JUDGEMENT = (
-    "You said “{words}”. What made it {words}?",
+    "You said “{words}”. What {made} it {words}?",
     "What do you mean by “{words}”?",
     "You used the word “{words}”. What gave you that impression?",
 )
-ON_NEGATED_JUDGEMENT = ("You said “{words}”. What made it seem that way?",)
+ON_NEGATED_JUDGEMENT = ("You said “{words}”. What {made} it seem that way?",)
 ON_FEELING = (
-    "You said “{words}”. What made you feel that way?",
+    "You said “{words}”. What {made} you feel that way?",
     "What was it that left you {words}?",
 )
 ON_DETOUR = (

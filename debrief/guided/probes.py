@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from debrief.guided import phrases
 from debrief.guided.history import History
+from debrief.guided.replies import has_nothing_to_add
 from debrief.guided.text import any_of, gist, holds, straight, words
 from debrief.guided.topic import Angle, Topic
 
@@ -25,10 +26,11 @@ _COVERED: dict[Angle, re.Pattern[str]] = {
         r"|ended up"
     ),
     "occasion": any_of(
-        r"yesterday|last (?:time|night|week|month|year|\w+day)|this (?:morning|week)|ago"
+        r"yesterday|last (?:time|night|week|month|year|\w+day)(?!')|this (?:morning|week)|ago"
         r"|the other day|on \w{3,6}day|one time"
     ),
     "example": any_of(r"for (?:example|instance)|such as|like when|yesterday|last \w+|ago"),
+    "whereabouts": any_of(r"expect\w*|assum\w+|should (?:be|have been)|i (?:looked|checked)"),
     "reason": any_of(r"because|'?cause|since|the reason|so that|that's why|due to"),
     "benefit": any_of(r"so (?:that )?(?:i|we) (?:could|can)|would (?:let|save|help|mean)"),
     "workaround": any_of(r"work ?around|instead|by hand|manually|ended up|get around"),
@@ -39,11 +41,12 @@ _COVERED: dict[Angle, re.Pattern[str]] = {
     ),
 }
 _JUDGEMENT = re.compile(
+    r"(?<!\bthe )(?<!\ba )(?<!\ban )"
     r"\b(?P<negation>(?:not|\w+n't) (?:\w+ )??)?(?:(?:very|that|so|too|really) )?(?P<word>"
     r"confusing|annoying|frustrating|weird|odd|strange|clunky|awkward|fiddly|tricky|difficult|messy"
     r"|painful|tedious|overwhelming|stressful|sketchy|dodgy|sneaky|suspicious|misleading|unclear"
     r"|vague|complicated|cluttered|slow|expensive|pricey|risky|useless|pointless|unreliable|creepy"
-    r"|terrible|awful|irritating|chaotic|exhausting|scary|hard(?! to| drive| copy)|easy(?! to)"
+    r"|terrible|awful|irritating|chaotic|exhausting|scary|hard(?! to| of| drive| copy)|easy(?! to)"
     r"|clear|obvious|intuitive|straightforward|simple|smooth|useful|helpful|handy|interesting"
     r"|convenient|reassuring|trustworthy|gimmicky|a (?:pain|nightmare|hassle|mess|struggle))\b",
     re.I,
@@ -75,7 +78,9 @@ _SURPRISE = any_of(
     r"surpris\w+|(?:didn't|wasn't|hadn't|not|never) expect\w*|unexpected|out of nowhere"
 )
 _EXPECTATION = any_of(r"i (?:expected|assumed|was expecting|thought (?:it|there)(?: would|'d))")
-_WISH = any_of(r"i wish|if only|i'd (?:love|like|want|prefer)|would be (?:nice|great|better|good)")
+_WISH = any_of(
+    r"i wish(?! i knew)|if only|i'd (?:love|like|want|prefer)|would be (?:nice|great|better|good)"
+)
 _HABIT = any_of(r"usually|normally|typically|generally|sometimes|often|always|every time|tend to")
 _TROUBLE = any_of(
     r"breaks?|fails?|crash(?:es)?|goes wrong|(?:gets?|go(?:es)?) (?:lost|missing)|forgets?|loses?"
@@ -85,6 +90,7 @@ _VERDICT = any_of(
     r"yes|yeah|no|nope|not really|probably|maybe|definitely|fine|good|okay|ok|alright|great|bad"
     r"|depends|a lot|mostly|not much|like it|liked it|love it|hate it"
 )
+_PAST = any_of(r"was\S*|were\S*|seemed|felt|looked|got|found|did\S*")
 _YOUR = {"i": "you", "me": "you", "we": "you", "us": "you", "my": "your", "our": "your"}
 _YOUR |= {"myself": "yourself", "ourselves": "yourselves", "mine": "yours", "i'd": "you'd"}
 _YOUR |= {"i'm": "you're", "i've": "you've"}
@@ -106,6 +112,8 @@ def follow_up(topic: Topic, history: History) -> str | None:
         if not any(holds(asked, text) for text in wordings) and (text := history.unsaid(wordings)):
             return text
     if len(words(told)) >= FULL_ANSWER_WORDS or (len(answers) > 1 and _enough(answers, topic)):
+        return None
+    if not topic.angles or has_nothing_to_add(answer):
         return None
     for angle in _missing(answer, topic):
         wordings = phrases.FOLLOW_UPS[angle]
@@ -130,10 +138,12 @@ def _missing(answer: str, topic: Topic) -> tuple[Angle, ...]:
 def _on_hooks(answer: str, asked: str, topic: Topic, history: History) -> Iterator[tuple[str, ...]]:
     """Follow-ups that the answer itself invites, the most revealing first."""
 
+    made = "made" if topic.moments or _PAST.search(answer) else "makes"
+
     def echo(templates: tuple[str, ...], phrase: str) -> tuple[str, ...]:
         if history.times_said(phrase):
             return ()
-        filled = [template.format(words=phrase) for template in templates]
+        filled = [template.format(words=phrase, made=made) for template in templates]
         used = [history.times_said(template.split("{")[0]) for template in templates]
         return tuple(text for _, text in sorted(zip(used, filled, strict=True), key=lambda p: p[0]))
 

@@ -36,15 +36,17 @@ _USUAL_ANGLES: tuple[Angle, ...] = ("expectation", "next_step", "consequence")
 def topic_of(obstacle: Obstacle, *, first: bool) -> Topic:
     moment = max(obstacle.moments, key=lambda moment: _recallable(moment, obstacle))
     questions = phrases.MOMENT_QUESTIONS[moment.kind]
+    angles = _ANGLES.get(moment.kind, _USUAL_ANGLES)
     quote = _speakable(moment.quote)
     if quote and moment.kind in ("confusion", "help_request") and _is_search(quote):
         questions = phrases.SEARCHING_QUESTIONS
+        angles = ("whereabouts", "next_step", "consequence")
     return Topic(
         key=f"moment:{moment.id}",
         move="moment",
         wordings=(*questions, *phrases.ANY_MOMENT_QUESTIONS),
         setting=_setting(moment, first=first),
-        angles=_ANGLES.get(moment.kind, _USUAL_ANGLES),
+        angles=angles,
         required=first,
         moments=(moment.id, *(other.id for other in obstacle.moments if other is not moment)),
     )
@@ -57,9 +59,9 @@ def _recallable(moment: Moment, obstacle: Obstacle) -> int:
     substance = len(gist(_speakable(moment.quote) or ""))
     if _speakable(moment.error):
         return 5
-    if substance:
-        return 4 if substance > 1 else 3
-    return 2 if _speakable(moment.control, MAX_NAME_WORDS) else 1
+    if substance > 1 or _is_search(moment.quote or ""):
+        return 4
+    return 3 if _speakable(moment.control, MAX_NAME_WORDS) else 1 + substance
 
 
 def _is_search(quote: str) -> bool:

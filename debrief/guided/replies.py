@@ -132,6 +132,14 @@ def reply_in(exchange: Exchange, subject: frozenset[str]) -> Reply:
     return "answer"
 
 
+def has_nothing_to_add(answer: str) -> bool:
+    """Whether a sentence of it is only "nothing in particular" or the like, or it opens so."""
+    if re.match(r"(?:nowhere|nothing|none|not really|i didn't)(?: really)?[,.]", answer, re.I):
+        return True
+    parts = ((" ".join(words(part)), part) for part in sentences(answer))
+    return any(plain.count(" ") > 1 and _request(plain, part) == "nothing" for plain, part in parts)
+
+
 def _request(plain: str, answer: str) -> Reply | None:
     """A request is all that was said: "I don't know where the code goes" is an answer."""
     rest = plain

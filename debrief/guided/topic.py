@@ -8,6 +8,7 @@ from debrief.interviewer import Line
 
 Angle = Literal[
     "expectation",
+    "whereabouts",
     "next_step",
     "consequence",
     "occasion",

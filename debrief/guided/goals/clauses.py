@@ -25,18 +25,20 @@ _DIRECT = re.compile(rf"(?:{_ASKING} )??(?P<aux>{AUXILIARY}) (?P<who>{PERSON}) (
 _EMBEDDED = re.compile(rf"{_ASKING} (?P<who>{PERSON}) (?P<rest>.+)", re.I)
 _HABITUAL = any_of(
     rf"currently|today|usually|normally|typically|often|now|every|each|{AUXILIARY}|at (?:work|home)"
-    r"|^(?:want|need|prefer|value|think|feel|care|like|believe|consider)"
+    r"|^(?:miss|want|prefer|value|think|feel|care|like|believe|consider)"
 )
 _SCOPE = re.compile(r"\b(?:(?:while|when|with|on|at|about|of) |(?=during |in ))(?!you\b)(.+)")
 _THING = re.compile(
     rf"(?P<thing>.+?) (?:{AUXILIARY}|makes?|helps?|feels?|works?|seems?|looks?|matters?|affects?"
     r"|causes?|meets?|fits?|solves?|reduces?|increases?|improves?|influences?|resonates?|gets?"
-    r"|compares?|performs?|lands?|confuses?|leads?|drives?|matches|changes|puts?|builds?|adds?)\b"
+    r"|compares?|performs?|lands?|confuses?|leads?|drives?|matches|changes|puts?|builds?|adds?"
+    r"|behaves?|address(?:es)?|explains?|shows?|renews?|costs?)\b"
 )
 _FACET_VERBS = {
     "understanding": r"underst(?:and|ood)|grasp(?:ed)?|interpret(?:ed)?|comprehend|make sense of",
     "trust": r"trust(?:ed)?|believed?",
-    "noticing": r"noticed?|see|saw|spot(?:ted)?|read|(?:aware of|know about)|discover(?:ed)?",
+    "noticing": r"noticed?|see|saw|spot(?:ted)?|read|(?:aware of|know about)|discover(?:ed)?"
+    r"|reali[sz]ed?",
     "any": r"liked?|valued?|enjoy(?:ed)?|love|perceived?|react(?:ed)? to|respond(?:ed)? to"
     r"|(?:satisfied|happy|comfortable) with|interested in|care about|want|need",
 }
@@ -48,11 +50,15 @@ _VERDICT = re.compile(
 _UNWANTED = any_of(
     r"^(?:don't|do not|never|fail|stop|leave|quit|cancel|ignore|skip|avoid|give up|hesitate|not)"
 )
+_ABLE = re.compile(r"^(?:be able|able|manage) to ")
+_SUCCESS_TERMS = re.compile(r" (?:without|in under|within|on your own|unaided|easily).*")
 _EASE = re.compile(
     r"(?:how \w+(?: or \w+)? (?:it is|is it)|(?:is it|(?:whether|if) it is) \w+)"
     r" (?:for .+? )?(?:how )?to (.+)"
 )
 _REORDERINGS = (
+    (re.compile(r"(how|when|where) (is|are) ([\w -]+ \w+ed\b.*)"), r"\1 \2 \3?"),
+    (re.compile(r"(how|when|where) ([\w -]+?) (is|are) (\w+ed\b.*)"), r"\1 \3 \2 \4?"),
     (re.compile(r"what (?:does )?(.+) looks? like(.*)"), r"what does \1 look like\2?"),
     (re.compile(r"how (long|much) (?:does )?(.+?) (take|cost)s?\b(.*)"), r"how \1 does \2 \3\4?"),
     (
@@ -95,7 +101,8 @@ def _parsed(text: str) -> _Clause | None:
         if split := re.fullmatch(rf"({_ADVERB} )?({AUXILIARY}) (.+)", rest):
             main_verb = split[2] in ("do", "does", "did") and not split[3].startswith("not ")
             owning = split[2] in ("have", "has", "had") and not re.match(
-                r"(?:\w+ly )?(?:\w+(?:ed|en)|done|had|found|made|built|bought|paid)\b", split[3]
+                r"(?:\w+ly |ever )?(?:\w+(?:ed|en)|lost|done|had|found|made|built|bought|paid)\b",
+                split[3],
             )
             if not main_verb and not owning:
                 auxiliary, rest = split[2], (split[1] or "") + split[3]
@@ -151,12 +158,8 @@ def _by_verb(predicate: str, context: Context) -> tuple[str, ...]:
 def _opened(clause: _Clause, context: Context) -> tuple[str, ...]:
     """An open question in place of one that could be answered yes or no."""
     predicate = re.sub(r"^(?:successfully|easily) ", "", clause.predicate)
-    if clause.auxiliary in ("can", "could") or re.match(r"(?:be able|able|manage) to ", predicate):
-        doing = re.sub(
-            r"^(?:be able|able|manage) to | (?:without|in under|within|on your own|unaided|easily).*",
-            "",
-            predicate,
-        )
+    if clause.auxiliary in ("can", "could") or _ABLE.match(predicate):
+        doing = _SUCCESS_TERMS.sub("", _ABLE.sub("", predicate))
         if wordings := _by_verb(doing, context):
             return wordings
         if context.after_task:
@@ -173,6 +176,8 @@ def _opened(clause: _Clause, context: Context) -> tuple[str, ...]:
         return (f"How do {choice[1]} and {choice[2]} compare for you?",)
     if re.match(r"(?:feel )?(?:confident|sure|certain) ", predicate):
         return (f"How sure or unsure are you {re.sub(r'^(?:feel )?[a-z]+ ', '', predicate)}?",)
+    if clause.auxiliary == "have":
+        return (f"When, if ever, have you {predicate.removeprefix('ever ')}?",)
     if re.match(r"know (?:how|what|where|when)\b", predicate):
         return (f"How would you work out {predicate.removeprefix('know ')}?",)
     return _inverted(_Clause("to what extent, if at all,", clause.auxiliary, predicate), context)
@@ -226,4 +231,7 @@ def _about_something_else(text: str, context: Context) -> tuple[str, ...]:
 
 def _subject_of(statement: str) -> str:
     match = _THING.match(statement)
-    return match["thing"] if match else statement
+    # In "that work" the last word is no verb.
+    if match is None or match["thing"].split()[-1] in ("the", "that", "this", "their", "a"):
+        return statement
+    return match["thing"]

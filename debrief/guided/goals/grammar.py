@@ -26,7 +26,10 @@ _QUALIFIER = (
     r"|busy|older|younger|business|team|project|product|account|store|shop|sales|finance|support"
     r"|hiring|remote|home|real|typical|frequent|\w+-\w+)"
 )
-_PLURAL = rf"(?:{_ROLES}s|people|teams|families|households|staff|folks|\w{{3,}}(?:ists|ians))"
+_PLURAL = (
+    rf"(?:{_ROLES}s|people|teams|firms|businesses|families|households"
+    rf"|staff|folks|\w{{3,}}(?:ists|ians))"
+)
 _WHO = (
     rf"(?:(?:{_QUALIFIER} ){{0,3}}{_PLURAL}"
     rf"|(?:the|a|an|each|our) (?:{_QUALIFIER} ){{0,2}}(?:{_ROLES}|person)"
@@ -66,14 +69,19 @@ PRIVATE = any_of(
 """Words of the research team's that would puzzle a participant or give the game away."""
 
 
+_THINGS = (
+    r"(?:filter|order|error|reminder|banner|number|offer|folder|header|answer|transfer|server)s"
+)
+_AGENTS = rf"(?:{_PLURAL}|(?!{_THINGS})\w{{3,}}[eo]rs(?! (?:is|are|were|get)\b))"
 _DESCRIBED_PEOPLE = re.compile(
     rf"^((?:how(?: often| much)?|why|where|when|whether|if) (?:{AUXILIARY} )?|{AUXILIARY} )"
-    rf"(?:(?!(?:much|many|often|long|well|it|the|{AUXILIARY})\b)\w*[^\Ws] ){{1,2}}{_PLURAL}\b"
+    rf"(?:(?!(?:much|many|often|long|well|it|the|{AUXILIARY})\b)\w*[^\Ws] ){{1,2}}{_AGENTS}\b"
 )
 
 
 def without_description(clause: str) -> str:
     """Says "how do people" for "how do clinic receptionists"."""
+    clause = re.sub(rf"\b(for|to) \w+ {_ROLES}s$", r"\1 people", clause)
     return _DESCRIBED_PEOPLE.sub(r"\1people", clause)
 
 

@@ -78,16 +78,25 @@ def is_about_trouble(goal: str) -> bool:
 
 @lru_cache(maxsize=512)
 def from_goal(goal: str, context: Context) -> tuple[Question, ...]:
-    """At least one question, whose last wordings stand by in case the others have been used."""
+    """Always at least one question."""
     first, *others = sentences(goal) or [""]
     found = [
         *_questions(without_lead_in(first), context),
         *(question for text in others for question in _requested(text, context)),
     ]
-    lead, *rest = found or [Question(())]
-    spares = (*themes.on_theme(goal, context), *themes.IN_GENERAL[context.mode])
-    wordings = (*lead.wordings, *(() if len(lead.wordings) > 1 else themes.on_theme(goal, context)))
-    return Question(wordings or spares), *rest[: MAX_QUESTIONS_PER_GOAL - 1]
+    if not found:
+        return (Question(_standing_in(goal, context)),)
+    lead, *rest = found[:MAX_QUESTIONS_PER_GOAL]
+    spares = themes.on_theme(goal, context) if len(lead.wordings) == 1 else ()
+    return Question((*lead.wordings, *spares)), *rest
+
+
+def _standing_in(goal: str, context: Context) -> tuple[str, ...]:
+    """For a goal that defeats the grammar: its theme, the thing that it ends on, or the mode."""
+    ending = re.search(r"\b(?:the|our)(?: [\w-]+){1,3}(?=[.?]?$)", goal)
+    on_ending = subjects.about_thing(ending[0], context) if ending else ()
+    wordings = (*themes.on_theme(goal, context), *filter(_fit, on_ending))
+    return (*wordings, *themes.IN_GENERAL[context.mode])
 
 
 @lru_cache(maxsize=128)
@@ -124,6 +133,7 @@ def _questions(text: str, context: Context) -> Iterator[Question]:
     text = re.sub(r"^[\w -]{1,30}: (?=\w+ \w+)", "", text)
     text = re.sub(r",? if any(?:thing|where)?,?| or not\b", "", text)
     text = re.sub(rf"^({WH}) (?:and|or) {WH} ", r"\1 ", text)
+    text = re.sub(r"^(?:the )?(?:steps|places|points|moments|areas) (?=where )", "", text)
     if claim := _CLAIM.match(text):
         text = f"whether {text[claim.end() :]}"
     for number, clause in enumerate(_NEXT_CLAUSE.split(text)):
@@ -143,7 +153,8 @@ def _worded(clause: str, context: Context) -> tuple[str, ...]:
     if re.match(rf"{PERSON} (?!of |with |in )", clause, re.I):
         return from_clause(f"whether {clause}", context)
     if occasion := re.fullmatch(
-        rf"(the (?:last|first|most recent) \w+|a time)(?: when)? {PERSON} (.+)", clause
+        rf"(the (?:last|first|most recent) \w+|a time|the (?:moment|day))(?: when)? {PERSON} (.+)",
+        clause,
     ):
         return _told(occasion)
     return themes.named(clause, context) or subjects.about(clause, context)

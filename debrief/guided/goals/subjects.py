@@ -42,7 +42,7 @@ FACETS = {
 _FACET_NAMES = {
     "trouble": r"pain ?points?|friction(?: points?)?|problems?|barriers?|obstacles?|blockers?"
     r"|frustrations?|challenges?|(?:usability )?issues?|confusion|difficult(?:y|ies)|struggles?"
-    r"|hesitations?|drop.?offs?|abandonment",
+    r"|stress|hesitations?|drop.?offs?|abandonment",
     "understanding": r"understanding|comprehension|mental models?|clarity|interpretation",
     "trust": r"trust|confidence|credibility|trustworthiness",
     "noticing": r"discoverability|findability|visibility|awareness",
@@ -71,9 +71,14 @@ _ACTIVITY = re.compile(
     r"\w{2,}ing (?:a|an|the|your|up|in|out|for|to|with|from|\w+[^s]s\b)|\w+ing \w+ (?:for|to"
     r"|with)\b"
 )
-_NOT_A_NAME = re.compile(r"\w+ed (?:the|an?|your)\b|[^\w\s',&/-]")
+_NOT_A_NAME = re.compile(
+    r"\w+ed (?:the|an?|your)\b|\b(?:the|an?|of|to|and)$|\b(?:no|every|some)(?:body|one)\b"
+    r"|[^\w\s',&/-]"
+)
 _DETERMINED = re.compile(r"(?:the|a|an|your|this|that|these|each|other|it)\b|[A-Z][a-z]")
-_UNCOUNTED = re.compile(r"(?:[^s]s|ing|tion|ment|ity|acy|ance|ware|work|support|travel|care)$")
+_UNCOUNTED = re.compile(
+    r"(?:[^s]s|ing|tion|ment|ity|acy|ance|ware|work|support|travel|care|access)$"
+)
 
 
 def about(phrase: str, context: Context) -> tuple[str, ...]:
