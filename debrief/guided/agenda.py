@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from debrief.guided import arcs, goals
-from debrief.guided.obstacles import obstacles_in
-from debrief.guided.recall import topic_of
 from debrief.guided.text import any_of, gist, words
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing
 from studies.script import Goal, ResearchMode
 
-MAX_OBSTACLES = 3
 TOPICS_IN_A_SEGMENT = 5
 """A mode's own questions fill a segment up to this many, and at least one is kept."""
 A_FULL_GUIDE = 2
@@ -31,11 +28,11 @@ _WARM_UP = any_of(r"warm.?up|intro\w*|welcome|background|about you|ice.?breaker|
 _WIND_DOWN = any_of(r"wrap.?up|closing|final|outro|last thoughts|reflections?")
 
 
-def agenda(briefing: Briefing) -> list[Topic]:
+def agenda(briefing: Briefing, obstacles: Sequence[Topic] = ()) -> list[Topic]:
     if planned_only(briefing):
         return list(_planned(briefing))
     mode = mode_of(briefing)
-    observed = list(_observed(briefing))
+    observed = list(_observed(briefing, obstacles))
     planned = list(_planned(briefing))
     directed = list(_directed(briefing, mode))
     served = {topic.goal for topic in planned}
@@ -68,11 +65,9 @@ def mode_of(briefing: Briefing) -> ResearchMode:
     return briefing.segment.talk.research_mode or default
 
 
-def _observed(briefing: Briefing) -> Iterator[Topic]:
-    moments = [moment for note in briefing.observations for moment in note.moments]
+def _observed(briefing: Briefing, obstacles: Sequence[Topic]) -> Iterator[Topic]:
     goal = next((g.id for g in briefing.goals if goals.is_about_trouble(g.description)), None)
-    for rank, obstacle in enumerate(obstacles_in(moments)[:MAX_OBSTACLES]):
-        yield replace(topic_of(obstacle, first=rank == 0), goal=goal)
+    yield from (replace(topic, goal=goal) for topic in obstacles)
     for note in briefing.observations[-1:]:
         unfinished = note.outcome in ("gave_up", "timed_out")
         if unfinished:

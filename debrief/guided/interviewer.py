@@ -7,6 +7,7 @@ from debrief.guided import pacing, phrases
 from debrief.guided.agenda import agenda, planned_only
 from debrief.guided.history import IN_WRAP_UP, History, is_about
 from debrief.guided.probes import covers, follow_up
+from debrief.guided.recall import recalled
 from debrief.guided.repairs import repair
 from debrief.guided.replies import Reply, has_nothing_to_add
 from debrief.guided.text import gist, sentences, words
@@ -43,7 +44,7 @@ class _Moderator:
         self.briefing = briefing
         self.history = History(briefing, conversation)
         self.turns = self.history.turns
-        self.topics = agenda(briefing)
+        self.topics = agenda(briefing, recalled(briefing.observations))
         self.waiting = [topic for topic in self.topics if self._is_open(topic)]
         self.required = [topic for topic in self.waiting if topic.required]
         self.limit_s = briefing.segment.limit_ms / 1000

@@ -1,14 +1,16 @@
 """Words the question about an obstacle: a sentence that recalls it, then what to ask."""
 
 import re
+from collections.abc import Sequence
 
 from capture.cues import cues_in
-from capture.moments import Moment, MomentKind
+from capture.moments import Checkpoint, Moment, MomentKind
 from debrief.guided import phrases
-from debrief.guided.obstacles import Obstacle
+from debrief.guided.obstacles import Obstacle, obstacles_in
 from debrief.guided.text import any_of, gist
 from debrief.guided.topic import Angle, Topic
 
+MAX_OBSTACLES = 3
 MAX_QUOTE_WORDS = 14
 MAX_NAME_WORDS = 6
 
@@ -33,7 +35,13 @@ _ANGLES: dict[MomentKind, tuple[Angle, ...]] = {
 _USUAL_ANGLES: tuple[Angle, ...] = ("expectation", "next_step", "consequence")
 
 
-def topic_of(obstacle: Obstacle, *, first: bool) -> Topic:
+def recalled(observations: Sequence[Checkpoint]) -> list[Topic]:
+    """The obstacles most worth asking about, in order."""
+    obstacles = obstacles_in([moment for note in observations for moment in note.moments])
+    return [_topic_of(each, first=rank == 0) for rank, each in enumerate(obstacles[:MAX_OBSTACLES])]
+
+
+def _topic_of(obstacle: Obstacle, *, first: bool) -> Topic:
     moment = max(obstacle.moments, key=lambda moment: _recallable(moment, obstacle))
     questions = phrases.MOMENT_QUESTIONS[moment.kind]
     angles = _ANGLES.get(moment.kind, _USUAL_ANGLES)
