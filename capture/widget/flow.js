@@ -7,6 +7,7 @@ import { Screen } from "./views.js";
 
 /**
  * @typedef {import("./interview.js").Saved} Saved
+ * @typedef {import("./interview.js").Ending} Ending
  * @typedef {{title: string, language: string, consent: string[], has_tasks: boolean,
  *   start_url: string | null}} Invitation
  * @typedef {"hidden" | "launcher" | "consent" | "companion" | "check" | "interview" | "ended"
@@ -25,6 +26,8 @@ export class Flow {
   invitation;
   /** @type {Interview | undefined} */
   interview;
+  /** @type {Ending} */
+  ending = "completed";
   /** @type {string[]} The paragraphs that the participant agreed to. */
   consent = [];
   /** @type {{window: Window, origin: string} | undefined} The interview's other window. */
@@ -60,7 +63,7 @@ export class Flow {
     });
   }
 
-  /** @returns {Partial<Saved> & {quietSince?: number}} */
+  /** @returns {Partial<Saved> & {quietSince?: number, ending?: Ending}} */
   get stored() {
     return load(this.key) ?? {};
   }
@@ -136,12 +139,13 @@ export class Flow {
   }
 
   /**
-   * @param {import("./interview.js").Ending | "unknown"} ending
+   * @param {Ending | "unknown"} ending
    * @param {boolean} earlier
    */
   ended(ending, earlier) {
     if (ending === "unknown" || (earlier && this.invited)) return this.startOver();
     this.invited = false;
+    this.ending = ending;
     this.show("ended");
     const { redirect } = this;
     if (redirect) after(REDIRECT_DELAY_MS, () => this.stage === "ended" && location.assign(redirect));

@@ -27,6 +27,10 @@ class HostedFlow extends Flow {
       this.follow({ ...stored, token: stored.token });
       if (!stored.stopped) return;
     }
+    if (stored.ending && !this.invited) {
+      this.ending = stored.ending;
+      return this.show("ended");
+    }
     if (!companion || !this.invitation) return this.startOver();
     window.opener?.postMessage(JSON.stringify({ thinkaloud: this.handle, ready: true }), "*");
     after(HANDSHAKE_LIMIT_MS, () => this.stage === "hidden" && this.startOver());

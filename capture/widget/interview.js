@@ -279,7 +279,8 @@ export class Interview {
    * @param {boolean} [earlier]
    */
   #close(ending, earlier) {
-    if (this.refresh()) store(this.flow.key, { quietSince: Date.now() });
+    const memory = ending === "unknown" ? {} : { ending, quietSince: Date.now() };
+    if (this.refresh()) store(this.flow.key, memory);
     this.#lifetime.abort();
     this.link.discard();
     this.#end(ending, earlier);

@@ -44,19 +44,19 @@ export class Screen {
       bindings = [];
       root.replaceChildren(...[STAGES[flow.stage](flow) ?? []].flat());
       for (const update of bindings) update();
-      if (hadFocus) focusFirst(root, "[tabindex='-1'],button");
+      if (hadFocus) takeFocus(root);
     }
     const focused = root.querySelector(":focus");
     for (const update of bindings) update();
     // The control that was just used may have gone, and the keyboard would be left nowhere.
-    if (focused?.closest("[hidden]")) focusFirst(root, ".notice button,[tabindex='-1'],button");
+    if (focused?.closest("[hidden]")) takeFocus(root);
   }
 }
 
-/** @type {(root: Element, selector: string) => void} */
-function focusFirst(root, selector) {
-  const found = /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
-  found.find((element) => !element.closest("[hidden]"))?.focus({ preventScroll: true });
+/** @param {Element} root */
+function takeFocus(root) {
+  const found = root.querySelectorAll("[tabindex='-1'],.notice button,.launcher");
+  /** @type {HTMLElement[]} */ ([...found]).find((element) => !element.closest("[hidden]"))?.focus();
 }
 
 /**
@@ -436,8 +436,7 @@ const farewell = (flow, title, words, ...rest) =>
 
 /** @param {Flow} flow */
 function ended(flow) {
-  const ending = /** @type {import("./interview.js").Ending} */ (flow.interview?.ending);
-  const { redirect, onSite } = flow;
+  const { ending, redirect, onSite } = flow;
   const rest = redirect
     ? [box("p.soft", T.redirecting), h("a.primary", { href: redirect }, T.next)]
     : [onSite ? button("plain", T.close, () => flow.show("hidden")) : box("p.soft", T.canClose)];

@@ -1,0 +1,75 @@
+"""One server, one site and one browser for all the widget's tests; a new participant for each."""
+
+from contextlib import AsyncExitStack, closing
+
+import pytest
+import pytest_asyncio
+
+from studies.script import Script
+from tests.support.app import running
+from tests.support.browser import chromium
+from tests.support.participant import Participant
+from tests.support.site import Site
+from thinkaloud.store import Store
+
+TASK = {"id": "task", "mode": "observe", "instruction": "Buy the blue teapot."}
+SECOND_TASK = {"id": "second", "mode": "observe", "instruction": "Find the returns policy."}
+INTRO = {"id": "intro", "mode": "speak", "speak_text": "Hello there."}
+TALK = {"id": "talk", "mode": "talk", "talk": {"questions": ["How do you make tea?"]}}
+
+STUDIES = {
+    "tasks": [{**TASK, "advance_when": "url:/success"}, SECOND_TASK],
+    "action": [
+        {**TASK, "advance_when": "action:#go"},
+        {**SECOND_TASK, "advance_when": "action:found_it"},
+    ],
+    "spoken": [{**TASK, "advance_when": "url:/success"}, INTRO, SECOND_TASK],
+    "talk": [INTRO, TALK],
+    "panel": [TASK],
+}
+
+
+@pytest.fixture(scope="session")
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def widget_server(site, tmp_path_factory):
+    data = tmp_path_factory.mktemp("widget")
+    with closing(Store.open(data)) as store:
+        for handle, segments in STUDIES.items():
+            study = {
+                "handle": handle,
+                "title": "Tea <b>&</b> you",
+                "start_url": f"{site.url}/shop?from=mail#/aisle",
+                "completion_redirect": f"{site.url}/paid" if handle == "panel" else None,
+            }
+            store.studies.save(Script.model_validate({"study": study, "segments": segments}))
+    with running("serve", data=data) as server:
+        site.server_url = server.url
+        yield server
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def shared_browser():
+    async with chromium() as browser:
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def arrive(shared_browser, widget_server, site):
+    """`await arrive("tasks", body="<h1>Shop</h1>")` sets the site up and gives a participant."""
+    participants = []
+
+    async def arrive(study, *, body="", attributes='data-audio="page"', headers=None, **options):
+        site.show(study, body, attributes, headers or {})
+        context = await shared_browser.new_context(**{"permissions": ["microphone"], **options})
+        stack.push_async_callback(context.close)
+        participants.append(Participant(context, widget_server, site, study))
+        return participants[-1]
+
+    async with AsyncExitStack() as stack:
+        yield arrive
+    assert [error for participant in participants for error in participant.errors] == []

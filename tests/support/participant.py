@@ -1,0 +1,128 @@
+"""A participant's browser: what they press, and everything that it sends to the server."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+from playwright.async_api import expect
+
+from capture import wire
+
+WAIT_S = 20
+expect.set_options(timeout=WAIT_S * 1000)
+
+# Keeps what the page takes hold of where a test can see it. `cut` in storage fails every socket.
+_SPIES = """
+window.tracks = [];
+if (navigator.mediaDevices) {
+  const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+  navigator.mediaDevices.getUserMedia = async (wishes) => {
+    if (window.refusal) throw new DOMException("", window.refusal);
+    const stream = await ask(wishes);
+    tracks.push(...stream.getTracks());
+    return stream;
+  };
+}
+window.sockets = [];
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    sockets.push(this);
+    if (localStorage.cut) this.close();
+  }
+};
+"""
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def sees(page, text):
+    await expect(page.get_by_text(text).filter(visible=True)).to_be_visible()
+
+
+async def live_microphones(page):
+    return await page.evaluate("tracks.filter((track) => track.readyState === 'live').length")
+
+
+async def cut(page):
+    """Drops this origin's connection, and keeps it down."""
+    await page.evaluate("localStorage.cut = 1; sockets.forEach((socket) => socket.close())")
+
+
+async def mend(page):
+    await page.evaluate("delete localStorage.cut; dispatchEvent(new Event('online'))")
+
+
+class Participant:
+    def __init__(self, context, server, site, study):
+        self.context = context
+        self.server = server
+        self.site = site
+        self.link = f"{server.url}/s/{study}"
+        self.errors = []
+        self.requests = []
+        self.sent = []
+        self.received = []
+        self.frames = []
+        self._traffic = asyncio.Event()
+        context.set_default_timeout(WAIT_S * 1000)
+        context.on("page", lambda page: page.on("websocket", self._tap))
+        context.on("weberror", lambda error: self.errors.append(error.error))
+        context.on("console", self._on_console)
+        context.on("request", lambda request: self.requests.append(request))
+
+    async def open(self, address):
+        if not self.context.pages:
+            await self.context.add_init_script(_SPIES)
+        page = await self.context.new_page()
+        await page.goto(address if "://" in address else self.site.url + address)
+        return page
+
+    async def begin(self, address="/shop?thinkaloud=start", *, voice=False):
+        """Consents and starts in one window."""
+        page = await self.open(address)
+        await button(page, "Agree and continue").click()
+        await button(page, "Start" if voice else "Type instead").click()
+        await sees(page, "Step 1 of")
+        return page
+
+    @property
+    def record(self):
+        token = next(m["token"] for m in reversed(self.sent) if m["type"] == "hello")
+        return self.server.record(token)
+
+    def events(self, kind):
+        return [entry.event for entry in self.record.of(kind)]
+
+    async def stored(self, kind, count=1, where=lambda event: True):
+        """Waits until the server has stored this many such events, and gives all that it has."""
+        await self.until(lambda: self.sent and len([*filter(where, self.events(kind))]) >= count)
+        return [*filter(where, self.events(kind))]
+
+    async def until(self, condition):
+        async with asyncio.timeout(WAIT_S):
+            while not condition():
+                self._traffic.clear()
+                # A page that is closing, or has only just opened, can send unseen.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._traffic.wait(), 0.5)
+
+    def _tap(self, socket):
+        socket.on("framesent", lambda frame: self._note(frame, self.sent))
+        socket.on("framereceived", lambda frame: self._note(frame, self.received))
+
+    def _note(self, frame, messages):
+        if isinstance(frame, str):
+            messages.append(json.loads(frame))
+            if messages[-1].get("code") == "bad_message":
+                self.errors.append(frame)
+        elif messages is self.sent:
+            self.frames.append(wire.unpack_audio(frame))
+        self._traffic.set()
+
+    def _on_console(self, message):
+        swallowed = message.text.startswith("thinkaloud") and "TypeError" in message.text
+        if swallowed or "Content Security Policy" in message.text:
+            self.errors.append(message.text)
