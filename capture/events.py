@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from capture.moments import Checkpoint
+from inference.interfaces import Usage
 
 EndReason = Literal[
     "speak_done",
@@ -106,6 +107,12 @@ class FellBack:
     type: Literal["fell_back"] = "fell_back"
 
 
+@dataclass(frozen=True)
+class ModelUsed:
+    usage: Usage
+    type: Literal["model_used"] = "model_used"
+
+
 # What the participant did
 
 
@@ -173,7 +180,21 @@ class ParticipantSaid:
     end_ms: int
     typed: bool = False
     confidence: float = 1.0
+    speaker: str | None = None
+    """The name in an imported transcript."""
     type: Literal["participant_said"] = "participant_said"
+
+
+@dataclass(frozen=True)
+class TranscriptCorrected:
+    """New words for an utterance. The record's timeline shows the latest in its place."""
+
+    entry_id: int
+    text: str
+    by: str
+    """`researcher`, or the engine that listened again."""
+    confidence: float = 1.0
+    type: Literal["transcript_corrected"] = "transcript_corrected"
 
 
 Move = Literal["script", "moment", "planned", "goal", "probe", "repeat", "nudge", "closing"]
@@ -196,6 +217,8 @@ class AssistantSaid:
     heard: str | None = None
     """If interrupted, the start of the text that had been played."""
     engine: str = ""
+    speaker: str | None = None
+    """The interviewer's name in an imported transcript."""
     type: Literal["assistant_said"] = "assistant_said"
 
 
@@ -229,8 +252,10 @@ Event = Annotated[
     | Returned
     | ServerRestarted
     | FellBack
+    | ModelUsed
     | PageEvent
     | ParticipantSaid
+    | TranscriptCorrected
     | AssistantSaid
     | CaptureGap
     | CheckpointSaved,

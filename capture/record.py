@@ -1,14 +1,25 @@
 """The record: one interview's ordered log, and the questions that everyone asks of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Generic, TypeVar, cast
+from typing import Generic, Literal, TypeVar, cast
 
-from capture.events import Event, FinalStatus, InterviewEnded, SegmentEnded, SegmentStarted
+from capture.events import (
+    Event,
+    FinalStatus,
+    InterviewEnded,
+    ParticipantSaid,
+    SegmentEnded,
+    SegmentStarted,
+    TranscriptCorrected,
+)
 from capture.moments import Outcome
 from studies.script import Script, Segment
+
+Kind = Literal["live", "imported", "preview", "simulated"]
+"""Only `live` and `imported` interviews count as people."""
 
 E = TypeVar("E")
 E_co = TypeVar("E_co", covariant=True)
@@ -57,11 +68,25 @@ class Record:
     started_at: datetime
     entries: Sequence[Entry[Event]]
     participant: str | None = None
+    study: str | None = None
+    """The study's handle."""
+    kind: Kind = "live"
+    source: str | None = None
+    """The name of the file that it was imported from."""
+    timed: bool = True
+    """False for a transcript without times, whose entries' times then only give their order."""
 
     @cached_property
     def timeline(self) -> list[Entry[Event]]:
-        """The entries in the order in which things happened, not that in which they arrived."""
-        return sorted(self.entries, key=lambda entry: (entry.t_ms, entry.id))
+        """The entries in the order in which things happened, with the transcript as corrected."""
+        by_id = {entry.id: entry for entry in self.entries}
+        for entry in self.entries:
+            if isinstance(fix := entry.event, TranscriptCorrected):
+                said = by_id[fix.entry_id]
+                assert isinstance(said.event, ParticipantSaid)
+                words = replace(said.event, text=fix.text, confidence=fix.confidence)
+                by_id[said.id] = replace(said, event=words)
+        return sorted(by_id.values(), key=lambda entry: (entry.t_ms, entry.id))
 
     def of(self, kind: type[E], segment: str | None = None) -> list[Entry[E]]:
         """The timeline's entries of one kind, from one segment or from all."""

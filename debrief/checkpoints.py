@@ -9,15 +9,17 @@ from typing import Protocol
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from capture.cues import MAX_QUOTE_CHARS
+from capture.cues import HINT_BELOW, MAX_QUOTE_CHARS
 from capture.events import Event, ParticipantSaid
 from capture.moments import Checkpoint, Moment
 from capture.pages import Trail
 from capture.record import Entry, Record
 from capture.signals import find_moments
+from capture.topics import topics_in
 from debrief.note import MAX_MOMENTS, MAX_NOTE_CHARS, render, with_note
 
 STRONG_WEIGHT = 0.6
+FOCUS_WEIGHT = 0.1
 
 _NEEDS_QUOTE = ("confusion", "help_request", "frustration", "surprise", "wish", "workaround")
 
@@ -40,14 +42,23 @@ class SignalWriter:
     def _write(self, record: Record, segment_id: str) -> Checkpoint:
         span = record.spans[segment_id]
         names = (visit.page.name for visit in Trail(record).during(span))
+        focus = topics_in(span.segment.conductor_context or "")
         draft = replace(
             fallback(record, segment_id),
             through_id=max(entry.id for entry in record.entries),
             path=tuple(name for name, _ in groupby(names)),
-            moments=tuple(find_moments(record, segment_id)),
+            moments=tuple(_favoured(each, focus) for each in find_moments(record, segment_id)),
             engine=self.engine,
         )
         return with_note(draft, span.start_ms)
+
+
+def _favoured(moment: Moment, focus: frozenset[str]) -> Moment:
+    """A moment on something that the script's private context names matters a little more."""
+    about = topics_in(" ".join(filter(None, (moment.quote, moment.control, moment.error))))
+    if moment.weight < HINT_BELOW or not about & focus:
+        return moment
+    return replace(moment, weight=min(1.0, round(moment.weight + FOCUS_WEIGHT, 2)))
 
 
 def fallback(record: Record, segment_id: str) -> Checkpoint:

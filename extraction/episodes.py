@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from capture.cues import HINT_BELOW
 from capture.moments import Moment, MomentKind
+from capture.topics import topics_in
 from extraction.cards import FRICTION, Fact, SignalType
-from extraction.topics import topics_in
 from extraction.turns import Turn
 
 REACTION_MS = 10_000

@@ -1,9 +1,9 @@
 """Which of the study's goals an episode bears on."""
 
 from capture.record import Record
+from capture.topics import topics_in
 from extraction.cards import SignalType
 from extraction.episodes import Episode
-from extraction.topics import topics_in
 from extraction.turns import talk_from
 from studies.script import Goal
 

@@ -3,9 +3,9 @@
 import re
 
 from capture.moments import Moment
+from capture.topics import topics_in
 from extraction.episodes import Episode
 from extraction.formats import shorten, times
-from extraction.topics import topics_in
 
 # One clause: it ends at punctuation, or where the speaker turns to something else.
 _X = (

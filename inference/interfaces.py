@@ -12,6 +12,26 @@ class ModelUnavailable(Exception):
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What one call to a paid or remote model consumed."""
+
+    part: str
+    engine: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    input_audio_ms: int = 0
+    output_audio_ms: int = 0
+
+
+class Account(Protocol):
+    """Where a part tells one interview's record what it used, and when it gave way to another."""
+
+    def used(self, usage: Usage) -> None: ...
+
+    def fell_back(self, part: str, to: str, cause: str | Exception) -> None: ...
+
+
+@dataclass(frozen=True)
 class Transcript:
     text: str
     confidence: float

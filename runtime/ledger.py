@@ -11,6 +11,7 @@ from typing import Protocol
 from capture import events
 from capture.events import Event
 from capture.record import Entry, Record
+from inference.interfaces import Usage
 from runtime.machine import Captured, Input, Machine
 
 HEARTBEAT_MS = 2_000
@@ -70,6 +71,9 @@ class Ledger:
 
     def has_seen(self, origin: str) -> bool:
         return origin in self._origins
+
+    def used(self, usage: Usage) -> None:
+        self.post(Captured(self.now_ms(), events.ModelUsed(usage)))
 
     def fell_back(self, part: str, to: str, cause: str | Exception) -> None:
         """Records a fallback, once however often it recurs."""

@@ -1,6 +1,7 @@
 """Chooses and loads the models that interviews run on. Each is loaded once and shared."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +10,7 @@ from capture.listener import Listener
 from debrief.checkpoints import SignalWriter
 from debrief.guided import GuidedInterviewer
 from inference.files import ModelFiles
-from inference.interfaces import ModelUnavailable, Transcriber, Voice
+from inference.interfaces import Account, ModelUnavailable, Transcriber, Voice
 from inference.piper import PiperVoice
 from inference.whisper import WhisperTranscriber, default_model
 from runtime.conductor import Parts
@@ -23,7 +24,9 @@ BROWSER_VOICE = "the browser's own voice"
 class Lineup:
     """The parts for one language, and what the record and the participant are told of them."""
 
-    parts: Parts
+    parts: Callable[[Account], Parts]
+    """Makes one interview's parts, around models that all of them share."""
+    voice: Voice | None
     names: dict[str, str]
     fallbacks: tuple[FellBack, ...] = ()
     audio_goes: str = (
@@ -65,7 +68,7 @@ class Engines:
             "interviewer": parts.interviewer.engine,
             "checkpoints": parts.writer.engine,
         }
-        return Lineup(parts, names, fallbacks)
+        return Lineup(lambda account: parts, voice, names, fallbacks)
 
     def _transcriber(self, language: str) -> Transcriber:
         model = self._settings.whisper_model or default_model(language)

@@ -70,9 +70,9 @@ class LiveInterviews:
         entries += machine.handle(Left(), 0)  # until their first connection
         now = datetime.now(UTC)
         interview_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        record = Record(interview_id, study.script, now, entries, participant)
+        record = Record(interview_id, study.script, now, entries, participant, study.handle)
         token = secrets.token_urlsafe(32)
-        await asyncio.to_thread(self._store.interviews.create, record, study, token)
+        await asyncio.to_thread(self._store.interviews.create, record, study.revision, token)
         await self._open(interview_id, after_downtime=False)
         self._on_begun(record)
         return token
@@ -120,7 +120,7 @@ class LiveInterviews:
         ledger = Ledger(record, stored.origins, storage, clock)
         if after_downtime:
             await ledger.restart(down_since_ms=stored.alive_ms)
-        return Conductor(ledger, lineup.parts, storage, last_chunk, self._on_settled)
+        return Conductor(ledger, lineup.parts(ledger), storage, last_chunk, self._on_settled)
 
     async def _run(self, interview_id: str, conductor: Conductor) -> None:
         try:

@@ -1,9 +1,10 @@
 """Settings, from flags first and then from `THINKALOUD_*` variables."""
 
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from thinkaloud.errors import BadInput
@@ -18,6 +19,16 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: str | None = None
+
+    local: bool = False
+    """Use the keyless parts, whatever else is configured."""
+    interviewer: Literal["guided", "chat", "realtime"] | None = None
+    """By default `chat` with a chat server, `realtime` with an OpenAI key, and else `guided`."""
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    chat_url: str | None = None
+    chat_model: str | None = None
+    chat_api_key: SecretStr | None = None
 
     @field_validator("data", "models")
     @classmethod

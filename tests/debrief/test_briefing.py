@@ -71,7 +71,7 @@ def test_a_later_talk_gets_new_observations_and_a_bounded_note_of_earlier_talk()
 
 def test_words_belong_to_the_line_that_they_follow_or_cut_into_however_late_they_arrive():
     builder = talk().ask(10, "How was it?").say(14, "Fine.").ask(20, "Why?", interrupted=True)
-    builder.say(20.5, "Speed.").say(17, "Mostly.")
+    builder.say(21.5, "Speed.").say(17, "Mostly.")
     assert heard(builder) == [("How was it?", "Fine. Mostly.", False), ("Why?", "Speed.", True)]
 
 

@@ -123,3 +123,14 @@ async def test_private_context_never_becomes_the_task():
     assert (short.task, short.outcome, short.duration_ms) == ("", "timed_out", 65_000)
     assert fault_in(short, builder.build(), "task") is None
     assert "hidden" not in repr(short) + repr(await written(builder))
+
+
+async def test_the_private_context_tips_the_note_toward_what_it_names():
+    async def weights(context):
+        task = {"id": "task", "mode": "observe", "conductor_context": context}
+        builder = RecordBuilder({"segments": [task]}).start(0, "task")
+        builder.say(5, "I can't find the calendar.").say(15, "I can't find the vouchers.")
+        return [m.weight for m in (await SignalWriter().write(builder.build(), "task")).moments]
+
+    calendar, voucher = await weights("Watch the menu.")
+    assert await weights("Watch for voucher trouble.") == [calendar, pytest.approx(voucher + 0.1)]

@@ -32,7 +32,7 @@ def test_the_migrations_build_the_schema(store):
 def test_a_changed_script_is_a_new_revision_and_leaves_begun_interviews_alone(store):
     first = store.studies.save(script("Hello."))
     record = RecordBuilder(first.script).start(0, "a").say(1, "naïve \0 '; --").build()
-    store.interviews.create(record, first, "token")
+    store.interviews.create(record, first.revision, "token")
     assert store.studies.save(script("Hello.")).revision == 1
     assert store.studies.save(script("Good day.")).revision == 2
     assert store.interviews.get(record.id).record == record
@@ -41,7 +41,7 @@ def test_a_changed_script_is_a_new_revision_and_leaves_begun_interviews_alone(st
 def test_a_batch_is_stored_whole_or_not_at_all(store):
     study = store.studies.save(script("Hello."))
     builder = RecordBuilder(study.script).start(0, "a")
-    store.interviews.create(builder.build(), study, "token")
+    store.interviews.create(builder.build(), study.revision, "token")
     builder.add(1, events.Tracked("x")).finish(2)
     with pytest.raises(sa.exc.IntegrityError):
         store.interviews.append("i-1", builder.entries[2:], {3: "same", 4: "same"}, 2000)

@@ -113,8 +113,8 @@ def _run(
 
 async def _warm_first_words(studies: Sequence[Study], lineups: Sequence[Lineup]) -> None:
     for study, lineup in zip(studies, lineups, strict=True):
-        if lineup.parts.voice and (text := study.script.segments[0].speak_text):
-            await warm(lineup.parts.voice, text)
+        if lineup.voice and (text := study.script.segments[0].speak_text):
+            await warm(lineup.voice, text)
 
 
 def _stop_signal() -> asyncio.Event:
@@ -150,6 +150,8 @@ def _describe_engines(lineups: Sequence[Lineup], store: Store) -> None:
     say()
     for names in dict.fromkeys(tuple(lineup.names.items()) for lineup in lineups):
         say(("  " + " · ".join(f"{job}: {name}" for job, name in names), "dim"))
-    say((f"  Audio stays on this machine, in {store.folder}. Ctrl-C stops.", "dim"))
+    for destination in dict.fromkeys(lineup.audio_goes for lineup in lineups):
+        say((f"  Participants are told: {destination}", "dim"))
+    say((f"  Interviews are kept in {store.folder}. Ctrl-C stops.", "dim"))
     for fallback in {fallback for lineup in lineups for fallback in lineup.fallbacks}:
         say_warning(f"Using {fallback.to}. {fallback.cause}")

@@ -11,7 +11,6 @@ from capture.events import Event, InterviewEnded
 from capture.record import Entry, Record
 from studies.script import Script
 from thinkaloud.store.schema import entries, interviews
-from thinkaloud.store.studies import Study
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 RUNNING = "running"
@@ -30,14 +29,17 @@ class InterviewStore:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
 
-    def create(self, record: Record, study: Study, token: str) -> None:
+    def create(self, record: Record, revision: int | None, token: str | None) -> None:
         row = interviews.insert().values(
             id=record.id,
-            study=study.handle,
-            revision=study.revision,
+            study=record.study,
+            revision=revision,
             script=record.script.model_dump(mode="json"),
             participant=record.participant,
-            token_hash=_hashed(token),
+            kind=record.kind,
+            source=record.source,
+            timed=record.timed,
+            token_hash=token and _hashed(token),
             started_at=record.started_at,
             status=RUNNING,
             last_entry=0,
@@ -71,6 +73,10 @@ class InterviewStore:
             row.started_at,
             tuple(Entry(r.id, r.t_ms, r.segment, _EVENT.validate_python(r.event)) for r in rows),
             row.participant,
+            row.study,
+            row.kind,
+            row.source,
+            row.timed,
         )
         return StoredInterview(record, frozenset(r.origin for r in rows if r.origin), row.alive_ms)
 

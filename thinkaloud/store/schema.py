@@ -44,6 +44,10 @@ interviews = sa.Table(
     sa.Column("revision", sa.Integer),
     sa.Column("script", sa.JSON, nullable=False),
     sa.Column("participant", sa.Text),
+    sa.Column("kind", sa.String(20), nullable=False),
+    sa.Column("source", sa.Text),
+    sa.Column("timed", sa.Boolean, nullable=False),
+    sa.Column("excluded", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("token_hash", sa.String(64), unique=True),
     sa.Column("started_at", UtcTime, nullable=False),
     # The rest is derived from the record, and written in the same transaction.
