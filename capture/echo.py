@@ -17,12 +17,13 @@ from inference.interfaces import Transcript
 _ECHO_DELAY_MS = 450  # output buffers, the room, and the voice detector's own lag
 _SLOWEST_MS_PER_CHARACTER = 150
 _LINES_KEPT = 200
+_WORDS_BY_CHANCE = 4
 _QUIETER_THAN_PARTICIPANT_DB = 10
 _LOUDER_THAN_ECHO_DB = 4
 _MURMUR = re.compile(
     r"m+|h+m+|m+h+m*|u+h+|u+m+|huh|uhhuh|a+h+a*|o+h+|ok|okay|yeah|yes|yep|right|sure"
 )
-_INTERJECTIONS = frozenset({"wait", "stop", "sorry", "no", "pardon"})
+_INTERJECTIONS = frozenset({"wait", "stop", "sorry", "pardon"})
 
 
 @dataclass
@@ -108,29 +109,39 @@ class EchoFilter:
         times_ms = [round(utterance.start_ms + index * word_ms) for index in range(len(words))]
         first_ms, last_ms = lines[0].start_ms, lines[-1].end_ms + _ECHO_DELAY_MS
         during = [first_ms - _ECHO_DELAY_MS <= t_ms < last_ms for t_ms in times_ms]
-        echoed = _echoed(words, " ".join(line.text for line in lines))
+        echoed = self._find_echo(utterance, words, lines)
         faint = self.is_faint(utterance)
-        if not faint and sum(a and b for a, b in zip(echoed, during, strict=True)) < min(
-            3, len(words)
-        ):
-            echoed = [False] * len(words)  # a word or two in common is just conversation
-        if all(echoed) and len(words) >= 3:
-            self._echo_db = _blend(self._echo_db, utterance.level_db)
-
         kept: list[int] = []
         for is_echo, group in groupby(range(len(words)), lambda i: echoed[i] and during[i]):
             run = list(group)
             outside = not all(during[index] for index in run)
-            if not is_echo and (outside or _convincing(len(run), any(echoed), faint, transcript)):
+            rest = Transcript(" ".join(words[index] for index in run), transcript.confidence)
+            if not is_echo and (outside or _convincing(rest, beside_echo=any(echoed), faint=faint)):
                 kept += run
         return (times_ms[kept[0]] if kept else utterance.start_ms), [words[i] for i in kept]
 
+    def _find_echo(self, utterance: Utterance, words: list[str], lines: list[_Line]) -> list[bool]:
+        """For each word, whether it is echo. Learns how loud echo is from any that is pure."""
+        echoed = _echoed(words, " ".join(line.text for line in lines))
+        starts_with_playback = utterance.start_ms < lines[0].start_ms + _ECHO_DELAY_MS
+        if all(echoed) and (starts_with_playback or len(words) > _WORDS_BY_CHANCE):
+            self._echo_db = _blend(self._echo_db, utterance.level_db)
+        # A few words in common are just conversation, the more so where nothing has echoed yet.
+        by_chance = 2 if starts_with_playback or self._echo_db is not None else _WORDS_BY_CHANCE
+        if all(echoed) or sum(echoed) > by_chance or self.is_faint(utterance):
+            return echoed
+        # Unless they open the utterance just as they open the assistant's line.
+        opening = echoed.index(False) if starts_with_playback else 0
+        return [index < opening for index in range(len(words))]
 
-def _convincing(length: int, beside_echo: bool, faint: bool, transcript: Transcript) -> bool:
+
+def _convincing(rest: Transcript, *, beside_echo: bool, faint: bool) -> bool:
     """Whether a run of words that the assistant did not say is more than its echo misheard."""
+    words = _plain_words(rest.text)
     if faint:
-        return length >= 5 and transcript.confidence >= 0.7
-    return length >= (3 if beside_echo else 1) and transcript.confidence >= 0.45
+        return len(words) >= 5 and rest.confidence >= 0.7
+    enough = len(words) >= 3 or not beside_echo or not _INTERJECTIONS.isdisjoint(words)
+    return enough and rest.confidence >= 0.45
 
 
 def _echoed(words: list[str], said: str) -> list[bool]:

@@ -21,7 +21,7 @@ _BACKLOG_BYTES = 10 * 60_000 * MICROPHONE_BYTES_PER_MS
 _BEHIND = "transcription fell more than ten minutes behind"
 _BACKGROUND_PATIENCE = 4  # times the limit: background work waits behind every interview's turns
 _CUT_GRACE_S = 0.3
-_BARGE_IN_EVERY_MS = 550
+_BARGE_IN_EVERY_MS = 450
 _BARGE_IN_REACH_MS = 2_000
 
 

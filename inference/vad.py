@@ -41,7 +41,7 @@ class VoiceDetector:
 
     def score(self, pcm: bytes) -> list[float]:
         """The probability of a voice in each window of `pcm`, a whole number of them. Blocks."""
-        samples = np.frombuffer(pcm, "<i2").astype(np.float32) / 32768
+        samples = np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
         return [self._score_window(window) for window in samples.reshape(-1, _WINDOW_SAMPLES)]
 
     def _score_window(self, window: NDArray[np.float32]) -> float:

@@ -97,7 +97,7 @@ class WhisperTranscriber:
         )
 
     def _decode(self, pcm: bytes, language: str) -> Transcript:
-        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / 32768
+        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / np.float32(32768)
         length_s = math.ceil(len(samples) / MICROPHONE_RATE)
         window_s = min(_LONGEST_S, max(_SHORTEST_WINDOW_S, length_s + _WINDOW_MARGIN_S))
         text, result = self._generate(samples, language, window_s)

@@ -253,3 +253,9 @@ async def test_a_murmur_under_a_question_is_let_pass():
     room = Room(Scripted("Mm-hmm."), conversing=True)
     await room.ask(silence(1) + speak("Yes, okay."))
     assert room.hearings == []
+
+
+async def test_an_early_answer_keeps_the_few_words_that_it_shares_with_the_question():
+    room = Room(Scripted("The cart page was confusing to me."), conversing=True)
+    await room.ask(silence(2) + speak(ANSWER))
+    assert room.text == "the cart page was confusing to me."
