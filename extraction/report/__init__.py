@@ -12,10 +12,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from capture.record import Record
-from extraction import view
 from extraction.cards import Card
 from extraction.formats import clock, duration
-from extraction.summary import summarise
+from extraction.report import view
+from extraction.report.summary import summarise
 
 
 class _Verbatim(str):
@@ -51,7 +51,7 @@ def as_markdown_text(value: object) -> str:
 @cache
 def _html() -> Environment:
     environment = _environment(autoescape=True)
-    folder = files("extraction") / "templates"
+    folder = files("extraction.report") / "templates"
     style, script = ((folder / name).read_text("utf-8") for name in ("report.css", "player.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     environment.globals.update(style=style, script=script, script_digest=digest)
@@ -70,7 +70,7 @@ def _markdown() -> Environment:
 
 def _environment(**options: Any) -> Environment:
     environment = Environment(
-        loader=PackageLoader("extraction"),
+        loader=PackageLoader("extraction.report"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -83,6 +83,5 @@ def _environment(**options: Any) -> Environment:
         grade_names=view.GRADE_NAMES,
         end_reasons=view.END_REASONS,
         outcomes=view.OUTCOMES,
-        status_names=view.STATUS_NAMES,
     )
     return environment

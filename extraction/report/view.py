@@ -9,8 +9,9 @@ from capture.record import Entry, Record
 from debrief.briefing import latest_checkpoint
 from debrief.checkpoints import changes_picture
 from extraction.cards import FRICTION, Card, Excerpt
-from extraction.summary import Interview, SegmentRun
-from extraction.timeline import Chapter, chapters_of
+from extraction.formats import duration
+from extraction.report.summary import Interview, SegmentRun
+from extraction.report.timeline import Chapter, chapters_of
 from extraction.turns import Turn, talk_from, turns_in
 from studies.script import Goal
 
@@ -59,13 +60,17 @@ STATUS_NAMES = {
     "abandoned": "Abandoned",
     "running": "Still running",
 }
+KIND_NOTICES = {
+    "preview": ("Preview", "A researcher’s own try. It counts in no finding and no study report."),
+    "simulated": ("Simulated", "A program took part, not a person. It enters no count of people."),
+}
 
 
 @dataclass(frozen=True)
 class Quote:
     text: str
     utterance_id: int
-    t_ms: int
+    t_ms: int | None
     clip_ms: tuple[int, int] | None
     """Where to play it from and to. None when there is nothing to hear."""
 
@@ -100,12 +105,36 @@ class View:
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
         return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
 
+    @property
+    def imported(self) -> bool:
+        return self.record.kind == "imported"
+
+    @property
+    def kind_notice(self) -> tuple[str, str] | None:
+        return KIND_NOTICES.get(self.record.kind)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """What stands under the title."""
+        interview = self.interview
+        hosts = dict.fromkeys(u.speaker for u in interview.utterances if u.role == "interviewer")
+        facts = {
+            "Participant": interview.participant or "Unnamed",
+            "Interviewer": ", ".join(hosts) if self.imported else "",
+            "Imported" if self.imported else "Date": self.date,
+            "Duration": "" if interview.duration_ms is None else duration(interview.duration_ms),
+            "Status": "" if self.imported else STATUS_NAMES[interview.status],
+        }
+        return {name: value for name, value in facts.items() if value}
+
     @cached_property
     def tasks(self) -> list[SegmentRun]:
-        return [segment for segment in self.interview.segments if segment.mode == "observe"]
+        return [segment for segment in self.interview.segments if segment.outcome]
 
     @property
     def tasks_not_reached(self) -> int:
+        if self.imported:
+            return 0
         return sum(s.mode == "observe" for s in self.record.script.segments) - len(self.tasks)
 
     @cached_property
@@ -135,9 +164,8 @@ class View:
                 "That does not show that all went well. The timeline has what was captured."
             )
         return (
-            "No struggle, wish or workaround was detected. Detection goes by common English "
-            "phrases and by behaviour, and can miss things, so read the timeline before "
-            "concluding that there were none."
+            "No struggle, wish or workaround was detected. Detection can miss things, so read "
+            "what was said before concluding that there were none."
         )
 
     @cached_property
@@ -146,6 +174,9 @@ class View:
 
     @cached_property
     def topics(self) -> list[Topic]:
+        if self.imported:
+            # A person's questions name no goal, and the transcript already shows them.
+            return [Topic(goal, [], self._serving(goal)) for goal in self.record.script.goals]
         talks = [segment.id for segment in self.interview.segments if segment.mode == "talk"]
         turns = [turn for segment in talks for turn in turns_in(self.record, segment)]
         turns = [turn for turn in turns if turn.answer or turn.question.event.move != "closing"]
@@ -164,7 +195,7 @@ class View:
             Topic(
                 goal,
                 [turn for turn in turns if (turn.question.id, goal.id) in served],
-                [card for card in self.cards if goal.id in card.goal_ids],
+                self._serving(goal),
             )
             for goal in goals
         ]
@@ -188,6 +219,9 @@ class View:
             handoffs.append(Handoff(task, note.note, note.engine, later))
         return handoffs
 
+    def _serving(self, goal: Goal) -> list[Card]:
+        return [card for card in self.cards if goal.id in card.goal_ids]
+
     def card(self, card_id: str | None) -> Card | None:
         return next((card for card in self.cards if card.id == card_id), None)
 
@@ -202,7 +236,7 @@ class View:
         answers = (answer.text for asked in card.explanations for answer in asked.answer)
         repeated = any(main.text in answer for answer in answers)
         shown = card.other_quotes if repeated else (main, *card.other_quotes)
-        return sorted(map(self.quote, shown), key=lambda quote: quote.t_ms)
+        return sorted(map(self.quote, shown), key=lambda quote: self._said[quote.utterance_id].t_ms)
 
     def quote(self, excerpt: Excerpt) -> Quote:
         entry = self._said[excerpt.utterance_id]
@@ -214,7 +248,7 @@ class View:
                 max(entry.t_ms, start_ms - CLIP_MARGIN_MS),
                 min(said.end_ms, end_ms + CLIP_MARGIN_MS),
             )
-        return Quote(excerpt.text, entry.id, entry.t_ms, clip_ms)
+        return Quote(excerpt.text, entry.id, entry.t_ms if self.record.timed else None, clip_ms)
 
     def utterance(self, utterance_id: int) -> Quote:
         text = self._said[utterance_id].event.text

@@ -9,9 +9,8 @@ from pydantic import TypeAdapter
 from capture import events
 from capture.moments import Outcome
 from capture.pages import Trail
-from capture.record import Record, Span
+from capture.record import Kind, Record, Span
 from extraction.cards import Card
-from extraction.evidence import ENGINE
 from studies.script import Mode
 
 
@@ -34,7 +33,7 @@ class SegmentRun:
     id: str
     title: str
     mode: Mode
-    start_ms: int
+    start_ms: int | None
     end_ms: int | None
     active_ms: int | None
     reason: events.EndReason | None
@@ -65,11 +64,13 @@ class Gap:
 class Interview:
     id: str
     source: str
+    """The name of an imported file, and otherwise the kind."""
+    kind: Kind
     study: str | None
     title: str
     participant: str | None
     started_at: str
-    duration_ms: int
+    duration_ms: int | None
     status: events.FinalStatus | Literal["running"]
     consent: str
     engines: dict[str, str]
@@ -93,19 +94,21 @@ def summarise(record: Record, cards: list[Card]) -> Interview:
     utterances = tuple(_utterances(record))
     ended = [entry.t_ms for entry in record.of(events.InterviewEnded)]
     so_far = [entry.t_ms for entry in record.entries] + [u.end_ms or 0 for u in utterances]
-    extractors = sorted({card.engine for card in cards}) or [ENGINE]
+    extractors = ", ".join(sorted({card.engine for card in cards}))
+    engines = started.engines | ({"extraction": extractors} if extractors else {})
     return Interview(
         id=record.id,
-        source="live",
-        study=study.handle,
-        title=study.title or study.handle or "Interview",
+        source=record.source or record.kind,
+        kind=record.kind,
+        study=record.study or study.handle,
+        title=study.title or record.source or study.handle or "Interview",
         participant=record.participant,
         started_at=record.started_at.isoformat(),
-        duration_ms=max(ended or so_far, default=0),
+        duration_ms=max(ended or so_far, default=0) if record.timed else None,
         status=record.status or "running",
         consent=started.consent,
         # Sorted, because a database need not keep the order of keys.
-        engines=dict(sorted({**started.engines, "extraction": ", ".join(extractors)}.items())),
+        engines=dict(sorted(engines.items())),
         fallbacks=tuple(
             Fallback(e.t_ms, e.event.part, e.event.to, e.event.cause)
             for e in record.of(events.FellBack)
@@ -114,7 +117,7 @@ def summarise(record: Record, cards: list[Card]) -> Interview:
         goals=tuple(goal.model_dump() for goal in record.script.goals),
         segments=tuple(_run(span, record, trail) for span in record.spans.values()),
         utterances=utterances,
-        evidence=tuple(cards),
+        evidence=tuple(cards if record.timed else map(_untimed, cards)),
     )
 
 
@@ -128,10 +131,10 @@ def _utterances(record: Record) -> list[Utterance]:
             found.append(
                 Utterance(
                     id=entry.id,
-                    speaker=name if own else "Interviewer",
+                    speaker=said.speaker or (name if own else "Interviewer"),
                     role="participant" if own else "interviewer",
-                    start_ms=entry.t_ms,
-                    end_ms=said.end_ms,
+                    start_ms=entry.t_ms if record.timed else None,
+                    end_ms=said.end_ms if record.timed else None,
                     text=said.text,
                     segment_id=entry.segment,
                     typed=isinstance(said, events.ParticipantSaid) and said.typed,
@@ -139,6 +142,13 @@ def _utterances(record: Record) -> list[Utterance]:
                 )
             )
     return found
+
+
+def _untimed(card: Card) -> Card:
+    facts = tuple(replace(fact, t_ms=None) for fact in card.observed_facts)
+    return replace(
+        card, timestamp_ms=None, window_start_ms=None, window_end_ms=None, observed_facts=facts
+    )
 
 
 def _gaps(record: Record) -> list[Gap]:
@@ -158,7 +168,9 @@ def _run(span: Span, record: Record, trail: Trail) -> SegmentRun:
         active_ms=ended.active_ms if ended else None,
         reason=ended.reason if ended else None,
     )
-    if segment.mode != "observe":
+    if not record.timed:
+        run = replace(run, start_ms=None, end_ms=None, active_ms=None)
+    if segment.mode != "observe" or record.kind == "imported":
         return run
     return replace(
         run,

@@ -1,7 +1,7 @@
 """The report's timeline: the record as rows that a person can read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from capture import events
@@ -9,7 +9,7 @@ from capture.pages import Trail
 from capture.record import Entry, Record
 from capture.signals import find_moments
 from extraction.formats import duration
-from extraction.summary import Interview, SegmentRun
+from extraction.report.summary import Interview, SegmentRun
 
 Kind = Literal["participant", "interviewer", "page", "action", "error", "pause", "gap", "note"]
 
@@ -33,30 +33,39 @@ _SHORT_ABSENCE_MS = 5000
 @dataclass(frozen=True)
 class Row:
     t_ms: int
+    """Only an order, in a transcript without times."""
     kind: Kind
     text: str
     detail: str = ""
     entry_id: int | None = None
+    who: str = ""
 
 
 @dataclass(frozen=True)
 class Chapter:
-    segment: SegmentRun
+    segment: SegmentRun | None
+    """None for an imported transcript, which followed no script."""
     rows: list[Row]
 
 
 def chapters_of(record: Record, interview: Interview) -> list[Chapter]:
     """Rows go by time. Those from before the first segment open the first."""
-    chapters = [Chapter(segment, []) for segment in interview.segments]
+    speakers = {utterance.id: utterance.speaker for utterance in interview.utterances}
+    rows = [
+        replace(row, who=speakers.get(row.entry_id or 0, row.who))
+        for row in sorted(_rows(record, interview), key=lambda row: row.t_ms)
+    ]
+    if record.kind == "imported":
+        return [Chapter(None, rows)]
+    chapters = {segment.id: Chapter(segment, []) for segment in interview.segments}
     if not chapters:
         return []
-    by_id = {chapter.segment.id: chapter for chapter in chapters}
     segment_of = {entry.id: entry.segment for entry in record.entries}
-    for row in sorted(_rows(record, interview), key=lambda row: row.t_ms):
-        begun = [chapter for chapter in chapters if chapter.segment.start_ms <= row.t_ms]
-        chapter = by_id.get(segment_of.get(row.entry_id or 0) or "") or (begun or chapters[:1])[-1]
-        chapter.rows.append(row)
-    return chapters
+    for row in rows:
+        begun = [id for id, span in record.spans.items() if span.start_ms <= row.t_ms]
+        by_time = chapters[begun[-1] if begun else next(iter(chapters))]
+        chapters.get(segment_of.get(row.entry_id or 0) or "", by_time).rows.append(row)
+    return list(chapters.values())
 
 
 def _rows(record: Record, interview: Interview) -> Iterator[Row]:
@@ -74,14 +83,14 @@ def _rows(record: Record, interview: Interview) -> Iterator[Row]:
             page = event
         elif isinstance(event, events.PageOutlined):
             fresh = (error for error in event.errors if error not in errors)
-            yield from (Row(entry.t_ms, "error", error, entry_id=entry.id) for error in fresh)
+            yield from (Row(entry.t_ms, "error", error, "", entry.id, "Error") for error in fresh)
             errors = event.errors
         elif entry.id not in page_loads and (told := _tell(event, entry.t_ms in ignored_ms)):
             yield Row(entry.t_ms, *told, entry_id=entry.id)
     for gap in interview.capture_gaps:
         text = f"Capture gap of {duration(gap.end_ms - gap.start_ms)}"
         yield Row(gap.start_ms, "gap", text, GAP_CAUSES[gap.cause])
-    for moment in find_moments(record):
+    for moment in find_moments(record) if record.kind != "imported" else ():
         if moment.kind == "pause":
             text = f"Quiet for {duration(moment.end_ms - moment.start_ms)}"
             yield Row(moment.start_ms, "pause", text)
