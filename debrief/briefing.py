@@ -37,6 +37,7 @@ def brief(record: Record, segment_id: str) -> Briefing:
         ),
         earlier=_in_short(record, before),
         greeted=any(entry.segment != segment_id for entry in record.of(AssistantSaid)),
+        last_talk=script.next_talk(segment) is None,
         last_segment=segment is script.segments[-1],
         wrap_up=bool(record.of(WrapUpSent, segment_id)),
     )

@@ -43,6 +43,8 @@ class Briefing:
     """Earlier talk segments in short, so that nothing is asked twice."""
     greeted: bool = False
     """The participant has been spoken to already."""
+    last_talk: bool = True
+    """No other talk segment follows."""
     last_segment: bool = False
     """Nothing follows, so the closing line is also the goodbye."""
     wrap_up: bool = False

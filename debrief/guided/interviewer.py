@@ -146,7 +146,7 @@ class _Moderator:
     def _owes_anything_else(self) -> bool:
         if any(map(self.history.times_said, phrases.OPEN_FLOOR)):
             return False
-        return self.briefing.last_segment or bool(self.briefing.observations) or not self.turns
+        return self.briefing.last_talk or not self.turns
 
     def _wrapping_up(self) -> Line | None:
         used = self.history.turns_since_wrap_up

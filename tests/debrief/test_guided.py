@@ -239,3 +239,9 @@ async def test_scripted_participants_are_interviewed_well():
     assert found["goals asked"] == found["goals"]
     by_lists = [count for name, count in found.items() if "fixed list" in name]
     assert found["facts found by guided"] > max(by_lists)
+
+
+@pytest.mark.parametrize("last_talk", [True, False])
+async def test_the_floor_is_opened_only_in_the_last_talk(last_talk):
+    lines = await talk(briefing(LOST, last_talk=last_talk), then=FULL)
+    assert any("anything else" in line.text for line in lines) == last_talk

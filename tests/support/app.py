@@ -3,6 +3,7 @@
 import os
 import queue
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -22,6 +23,11 @@ def environment(**extra):
     if "THINKALOUD_MODELS" in os.environ:
         kept["THINKALOUD_MODELS"] = os.environ["THINKALOUD_MODELS"]
     return {**kept, "PYTHONUNBUFFERED": "1", **extra}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def thinkaloud(*arguments, cwd=None, **env):

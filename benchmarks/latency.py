@@ -1,0 +1,114 @@
+"""How long a participant waits for the interviewer, through the real server and local models.
+
+A client streams synthetic speech in real time over a loopback WebSocket. Each round is one task
+and a debrief. Usage: python -m benchmarks.latency [ROUNDS]
+"""
+
+import asyncio
+import json
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from capture.wire import pack_audio
+from inference.interfaces import MICROPHONE_BYTES_PER_MS
+from tests.support.app import running
+from tests.support.client import connected, enrol
+from tests.support.speech import noise, speak, to_samples
+
+FRAME_MS = 100
+STUDY = {
+    "goals": [{"id": "friction", "description": "Learn where people get stuck while booking."}],
+    "segments": [
+        {"id": "task", "mode": "observe", "instruction": "Book a room.", "advance_when": "url:/ok"},
+        {"id": "debrief", "mode": "talk", "talk": {"research_mode": "usability_debrief"}},
+    ],
+}
+THINGS = ("calendar", "price", "room list", "guest field", "map", "breakfast option", "parking")
+STRUGGLES = (
+    "I can't find the {} anywhere.",
+    "I don't understand the {}.",
+    "Where is the {} supposed to be?",
+)
+ANSWERS = (
+    "I was looking for the {} at the top of the page.",
+    "It took longer than I thought it would.",
+    "I expected the {} to open when I clicked on it.",
+    "Not really.",
+    "I scrolled up and down a few times, and in the end I saw the {} near the bottom.",
+    "Last week, when I booked a trip for my parents.",
+    "It made me wonder whether I could trust the site.",
+)
+
+
+class Microphone:
+    """Sends each frame once its last sample would have been captured."""
+
+    def __init__(self, client):
+        self._client, self._waiting, self._next_ms = client, bytearray(), client.now_ms
+
+    def say(self, pcm):
+        """Returns the time at which the voice will end."""
+        loud = np.flatnonzero(np.abs(to_samples(pcm)) > 0.01)
+        start_ms = self._next_ms + len(self._waiting) // MICROPHONE_BYTES_PER_MS
+        self._waiting += pcm
+        return start_ms + int(loud[-1]) * 2 // MICROPHONE_BYTES_PER_MS
+
+    async def run(self):
+        room = noise(FRAME_MS / 1000, volume=0.001)
+        while True:
+            frame = bytes(self._waiting[: len(room)])
+            del self._waiting[: len(room)]
+            t_ms, self._next_ms = self._next_ms, self._next_ms + FRAME_MS
+            await asyncio.sleep((self._next_ms - self._client.now_ms) / 1000)
+            await self._client.socket.send_bytes(pack_audio(t_ms, frame + room[len(frame) :]))
+
+
+async def one_round(server, number):
+    thing = THINGS[number % len(THINGS)]
+    struggle = speak(STRUGGLES[number % len(STRUGGLES)].format(thing))
+    answers = [speak(ANSWERS[(2 * number + n) % len(ANSWERS)].format(thing)) for n in range(2)]
+    token = await enrol(server.url, server.handle)
+    async with connected(server.url, token, microphone=True) as client:
+        microphone = Microphone(client)
+        streaming = asyncio.create_task(microphone.run())
+        await client.report("navigated", url="https://hotel.test/rooms", title="Rooms", how="start")
+        # They finish 0.5 to 4 s after their last word, so at times it is still being transcribed.
+        finish_ms = microphone.say(struggle) + 500 * (1 + number % 8)
+        await asyncio.sleep((finish_ms - client.now_ms) / 1000)
+        ended_ms = client.now_ms
+        await client.report("navigated", url="https://hotel.test/ok", matches=["url:/ok"])
+        await client.next("audio")
+        handoff_ms, turns_ms = client.now_ms - ended_ms, []
+        for answer in answers:
+            await client.until(turn="participant")
+            await asyncio.sleep(0.5)
+            answered_ms = microphone.say(answer)
+            await client.next("audio")
+            turns_ms.append(client.now_ms - answered_ms)
+        await client.report("stopped")
+        streaming.cancel()
+    await asyncio.to_thread(server.report_of, server.record(token).id)
+    return handoff_ms, turns_ms
+
+
+def describe(name, values_ms):
+    median, p95 = statistics.median(values_ms), np.percentile(values_ms, 95)
+    print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms (n={len(values_ms)})")
+
+
+def main(rounds=21):
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "hotel.json")
+        script.write_text(json.dumps(STUDY))
+        with running("run", script, data=Path(folder, "data")) as server:
+            results = [asyncio.run(one_round(server, number)) for number in range(rounds)]
+    describe("End of observe to first debrief audio", [handoff for handoff, _ in results])
+    describe("End of an answer to the next audio", [ms for _, turns in results for ms in turns])
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
