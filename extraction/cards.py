@@ -25,6 +25,14 @@ FRICTION: frozenset[SignalType] = frozenset({"struggling_moment", "critical_erro
 
 Grade = Literal["direct", "strong_circumstantial", "weak"]
 
+TargetSurface = Literal[
+    "product_under_test",
+    "usertold_widget_interview",
+    "interviewer_conductor_behavior",
+    "ambiguous_needs_review",
+]
+"""What a card is about. The second is our own widget, under the name that UserTold gives its."""
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -78,6 +86,7 @@ class Card:
     evidence_grade: Grade
     confidence: float
     intensity: float = 0.5
+    target_surface: TargetSurface = "product_under_test"
     goal_ids: tuple[str, ...] = ()
     obstacle_id: str | None = None
     """The friction card that this recovery, workaround or wish responds to."""

@@ -33,7 +33,7 @@ def faults_in(card: Card, record: Record) -> list[str]:
 
 
 def _events_of(record: Record) -> dict[int, Event]:
-    return {entry.id: entry.event for entry in record.entries}
+    return {entry.id: entry.event for entry in record.timeline}
 
 
 def _faults(card: Card, record: Record, events: Mapping[int, Event]) -> Iterator[str]:

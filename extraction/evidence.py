@@ -16,12 +16,23 @@ from extraction.formats import duration, times
 from extraction.goals import goals_for
 from extraction.headlines import headline_for
 from extraction.turns import Turn, turns_in
+from inference.embeddings import Embedder
 
 ENGINE = "signals-1"
 UNCERTAIN_BELOW = 0.5
 """A quote transcribed with less confidence than this is flagged."""
 
 Utterances = Mapping[int, ParticipantSaid]
+
+
+class KeylessExtractor:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self.engine = ENGINE
+
+    def extract(self, record: Record) -> list[Card]:
+        """Checked cards, in the order in which things happened. Blocks."""
+        return extract_evidence(record)
 
 
 def extract_evidence(record: Record) -> list[Card]:

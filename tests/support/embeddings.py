@@ -1,0 +1,11 @@
+"""The real sentence encoder, loaded once for a whole test run."""
+
+from functools import cache
+
+from inference.embeddings import SentenceEncoder
+from tests.support.speech import model_files
+
+
+@cache
+def encoder():
+    return SentenceEncoder.load(model_files())
