@@ -148,7 +148,8 @@ export class Flow {
     this.ending = ending;
     this.show("ended");
     const { redirect } = this;
-    if (redirect) after(REDIRECT_DELAY_MS, () => this.stage === "ended" && location.assign(redirect));
+    if (redirect)
+      after(REDIRECT_DELAY_MS, () => this.stage === "ended" && location.assign(redirect));
   }
 
   /** Shows whatever comes first when no interview is running. */

@@ -55,7 +55,8 @@ export function attempt(callback) {
 export const load = (key) => attempt(() => JSON.parse(localStorage.getItem(key) ?? ""));
 
 /** @type {(key: string, value: unknown) => void} */
-export const store = (key, value) => attempt(() => localStorage.setItem(key, JSON.stringify(value)));
+export const store = (key, value) =>
+  attempt(() => localStorage.setItem(key, JSON.stringify(value)));
 
 /** @type {(key: string) => void} */
 export const erase = (key) => attempt(() => localStorage.removeItem(key));

@@ -82,7 +82,10 @@ class HostedFlow extends Flow {
   }
 
   decline() {
-    if (this.companion) window.close();
+    if (this.companion) {
+      this.tellPeer({ declined: true });
+      window.close();
+    }
     super.decline();
   }
 
@@ -93,7 +96,7 @@ class HostedFlow extends Flow {
     super.changed();
   }
 
-  /** Gives each page of the site the token, should a redirect have lost it, and a way to reach us. */
+  /** Gives each page the token, should a redirect have lost it, and a way to reach us. */
   #handOver() {
     if (this.stage !== "interview" || !this.interview) return;
     const { token, home } = this.interview.saved;

@@ -34,7 +34,7 @@ import { Link } from "./link.js";
  * @property {boolean} [paused]
  * @property {boolean} [stopped] Stop was pressed, but the server may not know yet.
  * @property {string} [draft]
- * @property {string} [folded] The step during which the panel was folded away.
+ * @property {number} [folded] A digest of the step and question at which the panel was folded.
  */
 
 /** Long enough for a page load, so that one raises no alarm. */
@@ -269,6 +269,7 @@ export class Interview {
     this.ending = ending;
     this.line?.hush();
     this.microphone.close();
+    this.microphone.sink = undefined;
     releaseAudio();
     this.flow.ended(ending, !!earlier);
   }

@@ -21,7 +21,7 @@ export class Link {
   #outbox = new Map();
   /** @type {Uint8Array<ArrayBuffer>[]} */
   #frames = [];
-  /** @type {boolean | undefined} Whether we have a microphone; undefined unless we own the audio. */
+  /** @type {boolean | undefined} Whether we have a microphone, if we own the audio. */
   #claim;
   #stream = Math.random().toString(36).slice(2);
   #count = 0;

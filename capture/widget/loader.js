@@ -1,7 +1,7 @@
 // The script that a site includes. It holds the page's calls until the widget has loaded.
 (() => {
   const script = document.currentScript;
-  if (!(script instanceof HTMLScriptElement) || "thinkaloud" in window) return;
+  if (!(script instanceof HTMLScriptElement) || Object.hasOwn(window, "thinkaloud")) return;
 
   /** @type {string[]} */
   const early = [];

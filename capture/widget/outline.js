@@ -149,10 +149,16 @@ function errorOf(element) {
  * @param {(Document | ShadowRoot)[]} roots
  * @param {string} bubble What the browser's validation bubble is saying, if anything.
  */
-export function outline(roots, bubble) {
+export async function outline(roots, bubble) {
   let cutShort = false;
-  /** @type {(selector: string, most: number, describe: (element: Element) => string) => string[]} */
-  const collect = (selector, most, describe) => {
+  /**
+   * Each search is a task of its own, so that a huge page gets its turn in between.
+   * @param {string} selector
+   * @param {number} most
+   * @param {(element: Element) => string} describe
+   */
+  const collect = async (selector, most, describe) => {
+    await new Promise((resolve) => setTimeout(resolve));
     const texts = new Set();
     const found = roots.map((root) => root.querySelectorAll(selector));
     const deadline = performance.now() + BUDGET_MS;
@@ -172,9 +178,9 @@ export function outline(roots, bubble) {
   };
   return {
     title: bounded(document.title),
-    errors: [...collect(ERROR, 8, errorOf), ...(bubble ? [bubble] : [])],
-    headings: collect(HEADING, 12, textOf),
-    controls: collect(`${CONTROL},${FIELD}`, 40, labelOf),
+    errors: [...(await collect(ERROR, 8, errorOf)), ...(bubble ? [bubble] : [])],
+    headings: await collect(HEADING, 12, textOf),
+    controls: await collect(`${CONTROL},${FIELD}`, 40, labelOf),
     cut_short: cutShort,
   };
 }

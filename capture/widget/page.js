@@ -9,7 +9,7 @@ const { CONTROL, FIELD, bounded, labelOf, selectorOf } = describe;
 const REACTION_MS = 1000;
 const OUTLINE_DELAY_MS = 400;
 /** The most of the page's time that outlining may take, as one part in so many. */
-const OUTLINE_SHARE = 50;
+const OUTLINE_SHARE = 20;
 const MAX_SCANNED_FOR_ROOTS = 3000;
 const MAX_ROOTS = 200;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -123,7 +123,9 @@ export class PageWatcher {
     };
     on(navigation, "navigate", navigating, { signal });
     on(window, "popstate hashchange", popped, { signal, capture: true });
-    on(window, "pageshow", ({ persisted }) => persisted && this.#navigated("back", true), { signal });
+    on(window, "pageshow", ({ persisted }) => persisted && this.#navigated("back", true), {
+      signal,
+    });
   }
 
   /**
@@ -191,7 +193,9 @@ export class PageWatcher {
    * @param {PointerEvent} event
    */
   #pressed(event) {
-    const disabled = elementsOf(event).some((element) => element.matches(":disabled:not(fieldset)"));
+    const disabled = elementsOf(event).some((element) =>
+      element.matches(":disabled:not(fieldset)"),
+    );
     if (disabled && !event.button) this.#acted(event);
   }
 
@@ -219,7 +223,8 @@ export class PageWatcher {
     this.#report({ type: "acted", kind, label, role, selector, matches }, timeMs);
     this.#outlineSoon();
 
-    if (kind !== "click" || !subject || subject.matches(FIELD) || endsSelection(event, subject)) return;
+    if (kind !== "click" || !subject || subject.matches(FIELD) || endsSelection(event, subject))
+      return;
     const clickedAt = this.#clickedAt;
     after(REACTION_MS, () => {
       if (this.#reactedAt >= clickedAt || (leadsAway(subject) && !event.defaultPrevented)) return;
@@ -257,18 +262,19 @@ export class PageWatcher {
   #outlineSoon() {
     if (this.#outlineDue) return;
     this.#outlineDue = true;
-    after(this.#outlineDelayMs, () => {
+    after(this.#outlineDelayMs, async () => {
       this.#outlineDue = false;
       if (!this.#watch) return;
+      const { href } = location;
       const startedAt = performance.now();
       this.#findRoots();
-      const outline = describe.outline([...this.#roots], this.#bubble);
+      const outline = await describe.outline([...this.#roots], this.#bubble);
       const costMs = performance.now() - startedAt;
       this.#outlineDelayMs = Math.min(3000, Math.max(OUTLINE_DELAY_MS, costMs * OUTLINE_SHARE));
       const text = JSON.stringify(outline);
-      if (text === this.#lastOutline) return;
+      if (text === this.#lastOutline || href !== location.href) return;
       this.#lastOutline = text;
-      this.#report({ type: "page_outlined", url: redactUrl(location.href), ...outline });
+      this.#report({ type: "page_outlined", url: redactUrl(href), ...outline });
     });
   }
 }

@@ -5,8 +5,7 @@ import { attempt } from "./guest.js";
 
 const SCHEME_AND_HOST = /^([a-z][a-z\d+.-]*:)?\/\/[^/?#]*\/?/i;
 /** A space, or one UTF-8 sequence. Other escapes carry meaning. */
-const ESCAPED_CHARACTER =
-  /%20|%[CD].%[89AB].|%E.(%[89AB].){2}|%F[0-4](%[89AB].){3}/gi;
+const ESCAPED_CHARACTER = /%20|%[CD].%[89AB].|%E.(%[89AB].){2}|%F[0-4](%[89AB].){3}/gi;
 const EMAIL = /[^\s/@:=,;<>()"]+(@|%40|%2540)[^\s/@]+\.\p{L}{2,}/gu;
 /** A JWT, a UUID, or a run that is too long to be a word, an order number or a date. */
 const TOKEN = /eyJ[\w-]{8}|[\da-f]{8}-[\da-f]{4}-|(?=[a-z]*\d)[a-z\d]{16}|[a-z]{24}|\d{12}/i;

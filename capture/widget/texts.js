@@ -27,7 +27,8 @@ export const TEXTS = {
   denied: "The microphone is blocked. Allow it from the icon beside the address, then try again.",
   missing: "We can’t find a microphone. Connect one and try again.",
   busy: "Another app is using the microphone. Close it and try again.",
-  insecure: "This page is not secure (HTTPS), so the browser won’t allow a microphone. You can type.",
+  insecure:
+    "This page is not secure (HTTPS), so the browser won’t allow a microphone. You can type.",
   broken: "The microphone could not be started.",
 
   recording: "Recording",

@@ -2,7 +2,7 @@
 // Text is only ever set as text.
 
 import { chime } from "./audio.js";
-import { on } from "./guest.js";
+import { digest, on } from "./guest.js";
 import { TEXTS as T } from "./texts.js";
 
 /**
@@ -56,7 +56,9 @@ export class Screen {
 /** @param {Element} root */
 function takeFocus(root) {
   const found = root.querySelectorAll("[tabindex='-1'],.notice button,.launcher");
-  /** @type {HTMLElement[]} */ ([...found]).find((element) => !element.closest("[hidden]"))?.focus();
+  /** @type {HTMLElement[]} */ ([...found])
+    .find((element) => !element.closest("[hidden]"))
+    ?.focus();
 }
 
 /**
@@ -232,31 +234,27 @@ function running(flow) {
   const ui = { confirming: false, typing: false };
   const going = () => interview.capturing && !ui.confirming;
   // Folding lasts for one step or question, so that the next is never missed.
-  const moment = () => `${interview.view?.step?.id} ${interview.view?.question?.length}`;
+  const moment = () => digest(`${interview.view?.step?.id} ${interview.view?.question}`);
   const urgent = () => interview.needsTap || interview.orphaned || interview.microphone.trouble;
   const folded = () => interview.saved.folded === moment() && !urgent() && !ui.confirming;
   const fold = button(
     "quiet.fold",
     icon(CHEVRON),
-    () => interview.save({ folded: folded() ? "" : moment() }),
+    () => interview.save({ folded: folded() ? undefined : moment() }),
     { ariaLabel: () => (folded() ? T.unfold : T.fold), ariaExpanded: () => String(!folded()) },
   );
+  // On a phone the panel covers half the page, so it makes way once they get to work.
+  on(document, "pointerdown", () => {
+    if (!flow.onSite || !flow.onPhone || interview.view?.step?.mode !== "observe") return;
+    if (interview.capturing) interview.save({ folded: moment() });
+    flow.changed();
+  });
   const body = box(
     "div.stack",
     progressBar(interview),
     when(going, step(flow, interview)),
     when(going, box("div.stack", ...notices(flow, interview), ...replies(interview, ui))),
-    notice(
-      () => interview.saved.paused && !ui.confirming,
-      T.whilePaused,
-      button("primary", T.resume, () => interview.pause(false)),
-    ),
-    notice(
-      () => ui.confirming,
-      T.confirmStop,
-      button("plain", T.keepGoing, () => (ui.confirming = false)),
-      button("danger", T.reallyStop, () => interview.stop()),
-    ),
+    ...interruptions(interview, ui),
     when(() => !ui.confirming, footer(interview, ui)),
   );
   const element = card(
@@ -268,23 +266,45 @@ function running(flow) {
   return element;
 }
 
+/** @type {(interview: Interview, ui: {confirming: boolean}) => HTMLElement[]} */
+function interruptions(interview, ui) {
+  const elements = [
+    notice(
+      () => interview.saved.paused && !ui.confirming,
+      T.whilePaused,
+      button("primary", T.resume, () => interview.pause(false)),
+    ),
+    notice(
+      () => ui.confirming,
+      T.confirmStop,
+      button("plain", T.keepGoing, () => (ui.confirming = false)),
+      button("danger", T.reallyStop, () => interview.stop()),
+    ),
+  ];
+  for (const element of elements) element.classList.add("bare");
+  return elements;
+}
+
 /** @type {(flow: Flow, interview: Interview) => HTMLElement[]} */
 function status(flow, interview) {
-  const state = () => {
-    const { view, owner, microphone } = interview;
-    if (interview.saved.paused) return "paused";
-    if (interview.reconnecting) return "reconnecting";
-    if (!view) return "connecting";
-    const live = owner ? microphone.track && !microphone.stalled : view.microphone;
-    return live ? "recording" : "microphoneOff";
+  const live = () => {
+    const { view, owner, microphone, capturing } = interview;
+    return capturing && (owner ? !!microphone.track && !microphone.stalled : !!view?.microphone);
   };
+  const state = () => {
+    if (interview.saved.paused) return T.paused;
+    if (interview.reconnecting) return T.reconnecting;
+    if (!interview.view) return T.connecting;
+    return live() ? T.recording : T.microphoneOff;
+  };
+  // It stays red while reconnecting, since what is said then is kept and sent later.
   const light = meter("span.light", flow);
-  bind(state, (value) => (light.dataset.state = value));
+  bind(live, (value) => light.classList.toggle("live", value));
   const progress = () => {
     const { view } = interview;
     return view?.step && T.progress(view.step.number, view.steps);
   };
-  return [light, h("b", { role: "status" }, () => T[state()]), box("span.small", progress)];
+  return [light, h("b", { role: "status" }, state), box("span.small", progress)];
 }
 
 /** @param {Interview} interview */
@@ -329,7 +349,8 @@ function notices(flow, interview) {
   // A phone silences a tab as soon as it is in the background.
   const outOfReach = () =>
     interview.view?.audio === "elsewhere" && (interview.view.blocked || flow.onPhone);
-  const onTask = () => flow.siteLink && !interview.view?.page_connected;
+  const onTask = () =>
+    flow.siteLink && !interview.view?.page_connected && interview.view?.step?.mode !== "talk";
   const siteLink = { href: () => flow.siteLink ?? "", target: "_blank" };
   return [
     notice(() => interview.reconnecting, T.offline),
@@ -394,7 +415,11 @@ function replies(interview, ui) {
     ),
     when(
       () => mode() === "observe",
-      box("div.row", button("primary", T.done, finish(false)), button("plain", T.giveUp, finish(true))),
+      box(
+        "div.row",
+        button("primary", T.done, finish(false)),
+        button("plain", T.giveUp, finish(true)),
+      ),
     ),
     when(() => mode() === "speak", button("plain", T.next, finish(false))),
   ];
@@ -408,7 +433,11 @@ function footer(interview, ui) {
   const mode = () => interview.view?.step?.mode;
   const element = box(
     "footer",
-    option(() => true, T.pause, () => interview.pause(true)),
+    option(
+      () => true,
+      T.pause,
+      () => interview.pause(true),
+    ),
     button("quiet", T.stop, () => (ui.confirming = true)),
     box("span.spacer"),
     option(
@@ -425,7 +454,11 @@ function footer(interview, ui) {
       T.useMicrophone,
       () => interview.takeAudio("voice"),
     ),
-    option(() => mode() === "talk", T.skip, () => interview.finishStep(false)),
+    option(
+      () => mode() === "talk",
+      T.skip,
+      () => interview.finishStep(false),
+    ),
   );
   return element;
 }
@@ -457,7 +490,12 @@ const STAGES = {
   declined: (flow) =>
     flow.onSite
       ? launcher(flow)
-      : farewell(flow, T.declinedTitle, T.declined, button("plain", T.back, () => flow.startOver())),
+      : farewell(
+          flow,
+          T.declinedTitle,
+          T.declined,
+          button("plain", T.back, () => flow.startOver()),
+        ),
   unavailable: (flow) =>
     farewell(
       flow,

@@ -53,7 +53,8 @@ class SiteFlow extends Flow {
     const { interview } = this;
     if (interview !== this.watcher?.interview || interview?.ending) {
       this.watcher?.stop();
-      this.watcher = interview && !interview.ending ? new PageWatcher(interview, this.host) : undefined;
+      this.watcher =
+        interview && !interview.ending ? new PageWatcher(interview, this.host) : undefined;
     }
     this.watcher?.follow();
     super.changed();
@@ -92,8 +93,9 @@ class SiteFlow extends Flow {
     if (message.token) {
       this.peer = sender;
       if (message.token !== this.interview?.saved.token) this.#join(message.token, message.home);
-    } else if (message.ready && sender.window === this.peer?.window) {
-      this.tellPeer({ consent: this.invitation?.consent, participant: this.participant });
+    } else if (this.stage === "companion" && sender.window === this.peer?.window) {
+      if (message.declined) this.decline();
+      else this.tellPeer({ consent: this.invitation?.consent, participant: this.participant });
     }
     super.hearPeer(message, sender);
   }

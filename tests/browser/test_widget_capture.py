@@ -185,7 +185,8 @@ async def test_a_huge_page_is_cut_short(arrive):
 async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):
     body = f"""<form><h1>Hello <span data-thinkaloud-mask>{MARKER}</span></h1>
     <label>Mail <input class="f" type="email"></label><input class="f" type="PASSWORD">
-    <input type="hidden" value="{MARKER}"><label>Note <textarea class="f">{MARKER}</textarea></label>
+    <input type="hidden" value="{MARKER}">
+    <label>Note <textarea class="f">{MARKER}</textarea></label>
     <label>Size <select><option>S</option><option>{MARKER}</option></select></label>
     <div class="f" contenteditable><h2>{MARKER}</h2></div>
     <div contenteditable><a class="c" href="/x">{MARKER}</a></div>

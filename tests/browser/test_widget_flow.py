@@ -106,6 +106,18 @@ async def test_the_companion_keeps_the_audio_through_loads_and_the_widget_can_ta
     assert await live_microphones(page) == 1
 
 
+async def test_cancelling_in_the_companion_cancels_on_the_site(arrive):
+    participant = await arrive("tasks", attributes="")
+    page = await participant.open("/shop?thinkaloud=start")
+    async with participant.context.expect_page() as opened:
+        await button(page, "Agree and continue").click()
+    await button(await opened.value, "Cancel").evaluate(
+        "(cancel) => setTimeout(() => cancel.click())"
+    )
+    await expect(button(page, "Share your thoughts")).to_be_visible()
+    assert await page.evaluate("tracks.length") == 0
+
+
 @pytest.mark.parametrize("obstacle", ["blocked pop-up", "opener policy", "phone"])
 async def test_without_a_companion_the_widget_owns_the_audio_across_loads(arrive, obstacle):
     policy = {"Cross-Origin-Opener-Policy": "same-origin"} if obstacle == "opener policy" else {}
@@ -209,6 +221,14 @@ async def test_the_panel_folds_away_until_the_next_step(arrive):
     await expect(button(page, "Done")).to_be_hidden()
     await page.goto(f"{participant.site.url}/success")
     await sees(page, "Find the returns policy.")
+
+
+async def test_on_a_phone_the_panel_makes_way_for_the_task(arrive):
+    participant = await arrive("tasks", body="<h1>Teapots</h1>", is_mobile=True, has_touch=True)
+    page = await participant.begin()
+    await page.get_by_text("Teapots").tap()
+    await button(page, "Show the interview").tap()
+    await expect(button(page, "Done")).to_be_visible()
 
 
 async def test_the_sites_styles_and_modals_leave_the_widget_usable(arrive):

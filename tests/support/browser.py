@@ -41,12 +41,12 @@ def find_chromium(playwright):
 async def chromium(microphone=None):
     """`async with chromium() as browser:`
 
-    The microphone beeps, or plays the given WAV file once each time that it is opened. A context
-    may use it if it is made with `permissions=["microphone"]`; any other is refused.
+    The microphone beeps, or plays the WAV file at the given absolute path once each time that it
+    is opened. A context made with `permissions=["microphone"]` may use it; any other is refused.
     """
     arguments = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
     if microphone:
-        arguments.append(f"--use-file-for-fake-audio-capture={Path(microphone).resolve()}%noloop")
+        arguments.append(f"--use-file-for-fake-audio-capture={microphone}%noloop")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=find_chromium(playwright),
