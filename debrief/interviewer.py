@@ -1,8 +1,8 @@
 """What an interviewer is given, and what it gives back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
 
 from capture.events import Move
 from capture.moments import Checkpoint
@@ -18,6 +18,10 @@ class Line:
     topic: str | None = None
     goal: str | None = None
     moment: str | None = None
+    engine: str | None = field(default=None, compare=False)
+    """Who worded it, if not the interviewer that was asked."""
+    replaces: str | None = field(default=None, compare=False)
+    """What was wrong with the line that this one is said in place of."""
 
 
 @dataclass(frozen=True)
@@ -59,3 +63,21 @@ class Interviewer(Protocol):
     def engine(self) -> str: ...
 
     async def next_line(self, briefing: Briefing, conversation: Sequence[Exchange]) -> Line: ...
+
+
+OnLeadIn = Callable[[str, Line], None]
+"""Takes words that can be spoken at once, and the line as it would stand if no more came."""
+
+
+@runtime_checkable
+class DraftingInterviewer(Interviewer, Protocol):
+    """One whose lines take time and money, and so come a sentence at a time."""
+
+    @property
+    def fallback(self) -> Interviewer:
+        """Costs nothing to ask, and words the opening."""
+
+    async def draft(
+        self, briefing: Briefing, conversation: Sequence[Exchange], on_lead_in: OnLeadIn
+    ) -> Line:
+        """Calls `on_lead_in` once at most. The line then starts with those words."""

@@ -5,9 +5,15 @@ marks are the participant's or the product's, so they are never held against the
 """
 
 import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+SAME_QUESTION = 0.9
+"""How alike two questions must be spelt to count as one."""
 
 _QUOTATION = re.compile(r"""“[^“”]*”|"[^"]*"|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*+['’]""")
 _SENTENCE = re.compile(r"[^.?!]+[.?!]*")
+_PLAIN_MARKS = str.maketrans("’？؟。！", "'??.!")
 
 _VERDICT = (
     r"(?:easy|easier|simple|simpler|intuitive|clear|clearer|obvious|helpful|useful|convenient|"
@@ -55,6 +61,39 @@ _SECOND_QUESTION = re.compile(
     rf"(?:what|how|where|when|who|which) (?:\w+ )?(?:{_AUXILIARY}|happened|made)\b)"
 )
 _TWO_VERDICTS = re.compile(rf"\b{_VERDICT} and {_VERDICT}\b")
+_REQUEST = re.compile(
+    rf"{_OPENING}(?:(?:now|okay|please|just) )*(?:(?:tell|walk|talk|take) (?:me|us)\b|describe\b"
+    r"|explain\b|say more\b|help me understand\b|i'd (?:like|love) to (?:hear|know)\b)"
+)
+_FINE = (
+    r"(?:great|good|excellent|perfect|wonderful|fantastic|awesome|amazing|brilliant|lovely|nice|"
+    r"interesting|fascinating|insightful|valuable|helpful|useful|smart|clever|thoughtful|fair)"
+)
+_PRAISE = re.compile(
+    "|".join(
+        [
+            rf"^(?:(?:oh|wow|okay),? )?(?:very |how )?(?:{_FINE}|exactly|absolutely|wow)[,.!]",
+            rf"\b(?:that's|that is|this is|what an?|sounds) (?:\w+ ){{0,3}}{_FINE}\b(?!.*\?)",
+            rf"\b{_FINE} (?:point|answer|question|feedback|insight|idea|job|work|observation)s?\b",
+            r"\bwell done\b|\byou(?:'re| are| were) (?:\w+ )?right\b|\byou did (?:\w+ )?well\b",
+            r"\bi(?:'m| am) (?:\w+ )?(?:glad|happy|pleased)\b|\bi (?:\w+ )?(?:agree|love)\b",
+        ]
+    )
+)
+_COACHING = re.compile(
+    "|".join(
+        [
+            rf"{_OPENING}(?:next time,? )?you (?:should|need to|have to|must|can|could|might want)"
+            r" (?!(?:skip|stop|take your)\b)",
+            r"\b(?:did|do) you (?:know|realise|realize) (?:that|you|there|it)\b",
+            r"\bhave you (?:tried|considered)\b|\bwhy (?:not|didn't you|don't you) \w",
+            r"\bi(?:'d| would)? (?:recommend|suggest|advise)\b|\bmake sure\b|\ball you need\b",
+            rf"{_OPENING}(?:please |just )?(?:try|click|tap|press|scroll|select|enter|go to)\b",
+            r"\b(?:button|field|link|option|box|menu) (?:is|was) (?:\w+ )?"
+            r"(?:under|above|below|behind|at the|in the|on the|next to)\b",
+        ]
+    )
+)
 
 
 def is_leading(question: str) -> bool:
@@ -72,6 +111,46 @@ def is_stacked(question: str) -> bool:
     return len(asked) > 1 or any(map(_is_double_barrelled, asked))
 
 
+def is_praising(line: str) -> bool:
+    """Whether it passes a favourable verdict on an answer, which invites more of the same."""
+    return any(map(_PRAISE.search, _own_sentences(line)))
+
+
+def is_coaching(line: str) -> bool:
+    """Whether it tells them how to use the product, or what they should have done."""
+    return any(map(_COACHING.search, _own_sentences(line)))
+
+
+def question_in(line: str) -> str | None:
+    """The last thing that a line asks, by question mark or as "tell me…", in lower case."""
+    for sentence in reversed(_sentences(_QUOTATION.sub(_without_stops, line))):
+        if sentence.endswith("?") or _REQUEST.search(sentence):
+            return sentence
+    return None
+
+
+def is_repeated(line: str, earlier: Iterable[str]) -> bool:
+    """Whether its question is, near enough, that of one of the earlier lines."""
+    question = question_in(line)
+    return question is not None and any(
+        _alike(question, old) for old in map(question_in, earlier) if old is not None
+    )
+
+
+def quotations_in(line: str) -> list[str]:
+    return [quotation[1:-1] for quotation in _QUOTATION.findall(line)]
+
+
+def _alike(one: str, other: str) -> bool:
+    matcher = SequenceMatcher(None, one, other)
+    ratios = (matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio)  # cheapest first
+    return all(ratio() >= SAME_QUESTION for ratio in ratios)
+
+
+def _without_stops(quotation: re.Match[str]) -> str:
+    return re.sub(r"[.?!]", "", quotation[0])
+
+
 def _is_double_barrelled(sentence: str) -> bool:
     second = _SECOND_QUESTION.search(sentence)
     if second and _ASKS.search(sentence, 0, second.start()):
@@ -80,5 +159,9 @@ def _is_double_barrelled(sentence: str) -> bool:
 
 
 def _own_sentences(text: str) -> list[str]:
-    own = " ".join(_QUOTATION.sub("that", text).replace("’", "'").lower().split())
-    return [sentence.strip() for sentence in _SENTENCE.findall(own)]
+    return _sentences(_QUOTATION.sub("that", text))
+
+
+def _sentences(text: str) -> list[str]:
+    plain = " ".join(text.translate(_PLAIN_MARKS).lower().split())
+    return [sentence.strip() for sentence in _SENTENCE.findall(plain)]
