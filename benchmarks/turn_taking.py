@@ -6,6 +6,7 @@ hide a turn that ends too early. The end of a whole answer is played in real tim
 
 import argparse
 import asyncio
+import math
 import random
 import statistics
 import time
@@ -29,21 +30,34 @@ def turn_ends(session: Session) -> list[Delivery]:
     return [d for d in session.deliveries if isinstance(d.hearing, TurnEnded)]
 
 
-async def measure_pauses(label: str, fragments: Iterable[Speech], ears: Transcriber) -> None:
-    lengths, total, cut, cut_if_longest = random.Random(0), 0, 0, 0
+async def time_turn_ends(fragments: Iterable[Speech], ears: Transcriber) -> list[float]:
+    """How many milliseconds into the pause after each fragment its turn was ended, if ever."""
+    ends_ms = []
     for fragment in fragments:
         session = Session(ears, conversing=True)
         await session.play(fragment.followed_by_silence(LONGEST_PAUSE_MS))
         await session.listener.aclose()
-        pause_ms = lengths.randint(SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS)
-        total += 1
-        if ends := turn_ends(session):
-            cut_if_longest += 1
-            cut += ends[0].audio_ms <= fragment.end_ms + pause_ms
-    print(
-        f"{label} pauses of 0.3 to 2 s cut into: {cut / total:.1%} ({cut} of {total}); "
-        f"if all lasted 2 s: {cut_if_longest / total:.1%}"
-    )
+        ends = turn_ends(session)
+        ends_ms.append(ends[0].audio_ms - fragment.end_ms if ends else math.inf)
+    return ends_ms
+
+
+async def measure_pauses(answers: Answers, ears: Transcriber) -> None:
+    cuts: dict[str, list[tuple[bool, bool]]] = {}
+    for kind, fragments in (("spliced", answers.spliced), ("trailing", answers.trailing)):
+        lengths = random.Random(0)
+        cuts[kind] = [
+            (end_ms <= lengths.randint(SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS), end_ms < math.inf)
+            for end_ms in await time_turn_ends(fragments(PAUSES_PER_ANSWER), ears)
+        ]
+    cuts["all"] = cuts["spliced"] + cuts["trailing"]
+    for kind, verdicts in cuts.items():
+        cut, cut_if_longest = map(sum, zip(*verdicts, strict=True))
+        total = len(verdicts)
+        print(
+            f"{kind} pauses of 0.3 to 2 s cut into: {cut / total:.1%} ({cut} of {total}); "
+            f"if each lasted 2 s: {cut_if_longest / total:.1%}"
+        )
 
 
 async def measure_delay(answers: Iterable[Speech], ears: Transcriber) -> None:
@@ -98,8 +112,7 @@ async def main() -> None:
     if options.folder:
         await measure_recordings(options.folder, ears)
     await measure_delay(answers.complete(), ears)
-    await measure_pauses("spliced", answers.spliced(PAUSES_PER_ANSWER), ears)
-    await measure_pauses("trailing", answers.trailing(PAUSES_PER_ANSWER), ears)
+    await measure_pauses(answers, ears)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ _SHORTEST_WAIT_MS = 1_000
 LONGEST_WAIT_MS = 2_200
 # Whisper writes a full stop after most fragments too, but is less sure of it. Between these two
 # probabilities the wait slides from longest to shortest. Set on the benchmark's tuning answers.
-_DOUBTFUL, _FINAL = 0.83, 0.89
+_DOUBTFUL, _FINAL = 0.87, 0.90
 
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|[^.?!。？！؟।])$")
 # English words that leave a sentence hanging, whatever punctuation a transcriber puts after them.

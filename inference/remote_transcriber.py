@@ -1,0 +1,93 @@
+"""Speech to text through OpenAI or a compatible server, one utterance at a time."""
+
+import asyncio
+import io
+import math
+import wave
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from inference.interfaces import (
+    MICROPHONE_BYTES_PER_MS,
+    MICROPHONE_RATE,
+    Account,
+    Transcriber,
+    Transcript,
+    Usage,
+    primary_language,
+)
+from inference.service import Service, ServiceError
+
+ANSWER_LIMIT_S = 8
+REST_S = 60
+"""How long a service that failed is left alone, so that each utterance does not wait on it."""
+
+_TAKES_A_LIST_OF_LANGUAGES = "gpt-transcribe"
+
+
+@dataclass(frozen=True)
+class RemoteTranscriber:
+    service: Service
+    model: str
+    account: Account | None = None
+
+    @property
+    def engine(self) -> str:
+        return f"{self.service.name}/{self.model}"
+
+    async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
+        """Sends no prompt, since a model "hears" its prompt whenever it is unsure."""
+        code = primary_language(language)
+        listed = self.model.startswith(_TAKES_A_LIST_OF_LANGUAGES)
+        hint: dict[str, Any] = {"languages": [code]} if listed else {"language": code}
+        try:
+            async with asyncio.timeout(ANSWER_LIMIT_S):
+                result = await self.service.client.audio.transcriptions.create(
+                    file=("speech.wav", _wav(pcm), "audio/wav"),
+                    model=self.model,
+                    response_format="json",
+                    **hint,
+                )
+            text = " ".join(result.text.split())
+        except Exception as error:
+            raise self.service.explain(self.model, error) from None
+        if self.account is not None:
+            usage = result.usage
+            counted = usage is not None and usage.type == "tokens"
+            tokens = (usage.input_tokens, usage.output_tokens) if counted else (0, 0)
+            heard_ms = len(pcm) // MICROPHONE_BYTES_PER_MS
+            self.account.used(Usage("ears", self.engine, *tokens, input_audio_ms=heard_ms))
+        return Transcript(text, confidence=1.0)  # The reply gives no measure of doubt.
+
+
+class FallingBack:
+    """One interview's ears: the service, and a local model that is loaded only if that fails."""
+
+    def __init__(
+        self, remote: Transcriber, load_local: Callable[[], Transcriber], account: Account
+    ) -> None:
+        self.engine = remote.engine
+        self._remote = remote
+        self._load_local = load_local
+        self._account = account
+        self._rests_until_s = -math.inf
+
+    async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
+        now_s = asyncio.get_running_loop().time
+        if now_s() >= self._rests_until_s:
+            try:
+                return await self._remote.transcribe(pcm, language, urgent=urgent)
+            except ServiceError as error:
+                self._rests_until_s = math.inf if error.lasting else now_s() + REST_S
+                self._account.fell_back("ears", "local Whisper", str(error))
+        local = await asyncio.to_thread(self._load_local)
+        return await local.transcribe(pcm, language, urgent=urgent)
+
+
+def _wav(pcm: bytes) -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, MICROPHONE_RATE, 0, "NONE", ""))
+        wav.writeframes(pcm)
+    return file.getvalue()

@@ -1,0 +1,96 @@
+"""OpenAI, or a server that copies its API: where it is, and its failures in plain words."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+    from openai.resources.realtime.realtime import AsyncRealtimeConnection
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+_BAD_KEY = {"invalid_api_key", "account_deactivated", "401"}
+_NO_QUOTA = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"}
+_NO_MODEL = {"model_not_found", "invalid_model", "model_deprecated", "404"}
+_DETAIL_CHARS = 300
+
+
+class ServiceError(Exception):
+    """Its message is fit for a log, a record and a researcher, and never holds the key."""
+
+    def __init__(self, message: str, *, lasting: bool = False) -> None:
+        super().__init__(message)
+        self.lasting = lasting
+        """Trying again will not help."""
+
+
+@dataclass(frozen=True)
+class Service:
+    url: str
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def name(self) -> str:
+        return "OpenAI" if self.url == OPENAI_URL else urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @cached_property
+    def client(self) -> "AsyncOpenAI":
+        from openai import AsyncOpenAI
+
+        # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
+        return AsyncOpenAI(base_url=self.url, api_key=self.key or "none", max_retries=1)
+
+    def load(self) -> None:
+        """Blocks for the SDK's imports, which would otherwise hold up the event loop."""
+        _ = self.client.realtime, self.client.audio.transcriptions
+
+    async def connect(self, model: str) -> "AsyncRealtimeConnection":
+        return await self.client.realtime.connect(
+            model=model, websocket_connection_options={"use_sdk_errors": True}
+        ).enter()
+
+    def refusal(self, model: str, message: str | None, *codes: object) -> ServiceError:
+        """`codes` are the error's code, type and HTTP status: the cause may be in any of them."""
+        given = set(map(str, codes))
+        if given & _BAD_KEY:  # The service's own message quotes part of the key.
+            cause = "refused the API key. Check that it is whole and has not been revoked."
+        elif given & _NO_QUOTA:
+            cause = "says that the account's quota or credit is used up. Check its billing."
+        elif given & _NO_MODEL:
+            cause = (
+                f"does not offer the model {model!r}. It may be retired, misspelt or closed to "
+                "this account: name a current one in the settings."
+            )
+        else:
+            detail = self._without_key(message or "no reason given")[:_DETAIL_CHARS]
+            return ServiceError(f"{self.name} failed with {model}: {detail}")
+        return ServiceError(f"{self.name} {cause}", lasting=True)
+
+    def explain(self, model: str, error: Exception) -> ServiceError:
+        import openai
+        from websockets.exceptions import ConnectionClosed
+
+        match error:
+            case ServiceError():
+                return error
+            case openai.APIStatusError():
+                message = error.body.get("message") if isinstance(error.body, dict) else None
+                detail = str(message or f"HTTP status {error.status_code}")
+                return self.refusal(model, detail, error.code, error.type, error.status_code)
+            case TimeoutError() | openai.APITimeoutError():
+                return ServiceError(f"{self.name} did not answer in time.")
+            case OSError() | openai.APIConnectionError():
+                return ServiceError(
+                    f"{self.name} could not be reached. Check the address, network and proxy."
+                )
+            case ConnectionClosed():
+                reason = error.rcvd.reason if error.rcvd else ""
+                closed = f"the connection closed. {reason}".strip()
+                return self.refusal(model, closed, *reason.split("."))
+        # The message of an unforeseen error could hold anything, such as a header.
+        return self.refusal(model, f"an unexpected {type(error).__name__}")
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if self.key else text
