@@ -11,6 +11,7 @@ from pydantic import Field
 
 from capture.moments import Checkpoint
 from inference.interfaces import Usage
+from studies.recruiting import Answer
 
 EndReason = Literal[
     "speak_done",
@@ -34,6 +35,7 @@ class InterviewStarted:
     """The words that the participant agreed to."""
     engines: dict[str, str] = field(default_factory=dict)
     """Which engine does each job, such as `{"ears": "whisper-base.en"}`."""
+    screener: dict[str, Answer] = field(default_factory=dict)
     type: Literal["interview_started"] = "interview_started"
 
 
@@ -111,6 +113,14 @@ class FellBack:
 class ModelUsed:
     usage: Usage
     type: Literal["model_used"] = "model_used"
+
+
+@dataclass(frozen=True)
+class Identified:
+    """The site named the participant, through `thinkaloud.identify()`."""
+
+    participant: Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]+$")]
+    type: Literal["identified"] = "identified"
 
 
 # What the participant did
@@ -253,6 +263,7 @@ Event = Annotated[
     | ServerRestarted
     | FellBack
     | ModelUsed
+    | Identified
     | PageEvent
     | ParticipantSaid
     | TranscriptCorrected

@@ -8,12 +8,14 @@ Nothing here has a field for goals, private context or checkpoints, so they cann
 """
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from capture.events import FinalStatus, PageEvent, Paused, Resumed
+from capture.events import FinalStatus, Identified, PageEvent, Paused, Resumed
+from studies.extras import HostAction
+from studies.recruiting import Answer, Launcher, QuestionType
 from studies.script import Mode
 
 MAX_MESSAGE_BYTES = 128 * 1024
@@ -27,6 +29,17 @@ StreamId = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
 
 
 @dataclass(frozen=True)
+class Question:
+    """A screener question, without the answers that qualify."""
+
+    id: str
+    question: str
+    type: QuestionType
+    options: tuple[str, ...]
+    required: bool
+
+
+@dataclass(frozen=True)
 class Invitation:
     """The answer to `GET /v1/studies/{handle}`."""
 
@@ -37,6 +50,21 @@ class Invitation:
     """Paragraphs to show before anything is captured."""
     has_tasks: bool
     start_url: str | None
+    accepting: bool
+    """False when the study is full or paused. Interviews under way go on."""
+    screener: tuple[Question, ...]
+    launcher: Launcher
+    brand_color: str | None
+    record_screen: bool
+    allowed_query: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The body of `POST /v1/studies/{handle}/screening`, which stores nothing and answers
+    `{qualified, redirect}`."""
+
+    answers: dict[str, Answer]
 
 
 @dataclass(frozen=True)
@@ -46,6 +74,7 @@ class Enrolment:
     consent: tuple[str, ...]
     """The paragraphs that the participant agreed to. Refused unless they are the current ones."""
     participant: Annotated[str, Field(max_length=100)] | None = None
+    answers: dict[str, Answer] = field(default_factory=dict)
 
 
 # From the browser, over the socket at `/v1/interview`
@@ -87,7 +116,7 @@ class Stopped:
     type: Literal["stopped"] = "stopped"
 
 
-Reported = PageEvent | Typed | StepDone | Paused | Resumed | Stopped
+Reported = PageEvent | Identified | Typed | StepDone | Paused | Resumed | Stopped
 
 
 @dataclass(frozen=True)
@@ -144,6 +173,8 @@ class Step:
     """From 1."""
     text: str | None
     """A speak segment's words or an observation's task."""
+    host_actions: tuple[HostAction, ...] = ()
+    """For the page to run once: those that end the step before, then those that begin this one."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +198,8 @@ class View:
     page_connected: bool = False
     redirect: str | None = None
     """Where to send the participant, once the interview is completed."""
+    final_host_actions: tuple[HostAction, ...] = ()
+    """Those that end the last step, once the interview is completed."""
     type: Literal["view"] = "view"
 
 
@@ -220,8 +253,8 @@ class Pong:
 
 @dataclass(frozen=True)
 class Refused:
-    """After `unknown_token` the socket closes for good. A `bad_message` is dropped and, if it
-    was a report that can be named, acknowledged, so that it is not resent for ever."""
+    """After `unknown_token`, which also follows a withdrawal, the socket closes for good. A
+    `bad_message` is dropped and, if it is a report, acknowledged, so that it is not resent."""
 
     code: Literal["unknown_token", "bad_message"]
     message: str
@@ -232,7 +265,12 @@ Outgoing = Welcome | View | Say | SayEnd | Hush | Ack | AudioAck | Pong | Refuse
 
 INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
 
+_ANY: TypeAdapter[object] = TypeAdapter(object)
 _HEADER = struct.Struct("<I")
+
+
+def encode(message: Invitation | Outgoing) -> str:
+    return _ANY.dump_json(message).decode()
 
 
 def pack_audio(number: int, pcm: bytes) -> bytes:

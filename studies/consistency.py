@@ -16,7 +16,8 @@ Object = dict[str, Any]
 
 def inconsistencies(script: Object) -> Iterator[Problem]:
     goals, segments = _objects(script, "goals", ()), _objects(script, "segments", ())
-    for parts in (goals, segments):
+    screener = _objects(_object(script, "study"), "screener", ("study",))
+    for parts in (goals, segments, screener):
         ids = [((*steps, "id"), _text(part.get("id"))) for steps, part in parts]
         yield from _repeats(ids, "Give each an id of its own.")
     yield from _two_switches(script, ())

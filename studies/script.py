@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from studies import fields
 from studies.extras import AnalysisSwitch, Capabilities, HostAction, Name, Navigation, Prose, Tool
 from studies.fields import Part
+from studies.recruiting import Launcher, ScreenerQuestion
 from studies.rules import Rule, parse_rule
 
 DEFAULT_LIMIT_S = 1800
@@ -133,6 +134,23 @@ class Study(Part):
     )
     completion_redirect: _WebAddress | None = Field(
         None, description="Where participants go at the end, such as a panel's completion link."
+    )
+    screener: tuple[ScreenerQuestion, ...] = Field(
+        (), max_length=20, description="Questions that decide who may take part."
+    )
+    screened_out_redirect: _WebAddress | None = Field(
+        None, description="Where those who do not qualify go."
+    )
+    max_participants: Annotated[int, Field(ge=1), BeforeValidator(fields.number)] | None = Field(
+        None, description="No interview begins once this many are under way or completed."
+    )
+    launcher: Launcher = Field(Launcher(), description="The button that invites a site's visitors.")
+    brand_color: str | None = Field(
+        None, pattern="^#([0-9a-fA-F]{3}){1,2}$", description="Such as #0a7d55."
+    )
+    record_screen: bool = Field(False, description="Ask to record the screen during tasks.")
+    allowed_query: tuple[Name, ...] = Field(
+        (), max_length=50, description="Query parameters whose values may be recorded."
     )
 
 

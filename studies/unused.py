@@ -11,8 +11,6 @@ _UNSUPPORTED = ("thinkaloud does not act on it.", "Remove it, or keep it for use
 
 # Why each key has no effect, and what to do instead. Take a key out once it is acted on.
 NOT_ACTED_ON: dict[str, tuple[str, str]] = {
-    "host_actions_on_enter": _UNSUPPORTED,
-    "host_actions_on_exit": _UNSUPPORTED,
     "realtime_knowledge_query": _UNSUPPORTED,
     "realtime_navigation": _UNSUPPORTED,
     "realtime_page_context": _UNSUPPORTED,

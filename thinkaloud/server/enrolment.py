@@ -3,12 +3,11 @@
 import asyncio
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 
 from aiohttp import web
 from pydantic import TypeAdapter, ValidationError
 
-from capture.wire import Enrolment, Invitation
+from capture.wire import Enrolment, Invitation, encode
 from thinkaloud.invitation import invitation_to
 from thinkaloud.live import LiveInterviews
 from thinkaloud.store.studies import Study
@@ -27,7 +26,7 @@ class EnrolmentRoutes:
 
     async def invite(self, request: web.Request) -> web.Response:
         _, invitation = await self._study_for(request)
-        return web.json_response(asdict(invitation), headers=_ANY_ORIGIN)
+        return web.json_response(text=encode(invitation), headers=_ANY_ORIGIN)
 
     async def enrol(self, request: web.Request) -> web.Response:
         study, invitation = await self._study_for(request)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from contextlib import suppress
-from dataclasses import asdict
 
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 from pydantic import ValidationError
@@ -44,7 +43,7 @@ class _Connection:
                 if isinstance(message, bytes):
                     await self._socket.send_bytes(message)
                 else:
-                    await self._socket.send_json(asdict(message))
+                    await self._socket.send_str(wire.encode(message))
 
 
 class InterviewSockets:
@@ -65,7 +64,7 @@ class InterviewSockets:
             else:
                 refusal = wire.Refused("unknown_token", "This link opens no interview.")
                 with suppress(ConnectionError):
-                    await socket.send_json(asdict(refusal))
+                    await socket.send_str(wire.encode(refusal))
         await socket.close(code=WSCloseCode.GOING_AWAY)
         return socket
 
