@@ -6,12 +6,10 @@ python -m benchmarks.interviewer [--transcripts]
 import argparse
 import asyncio
 import random
-import re
 import statistics
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +20,7 @@ from benchmarks.participants import MANNERS, Manner, Participant, Story
 from capture.moments import Checkpoint, Moment, Outcome
 from debrief.guided import GuidedInterviewer
 from debrief.interviewer import Briefing, Exchange
+from extraction.scorecard import probes_in, repeats_in
 from studies.script import Goal, Segment
 from studies.wording import is_leading, is_stacked
 
@@ -29,7 +28,6 @@ STUDIES = Path(__file__).parent / "data" / "interviewer-studies.json"
 WORDS_PER_S = 2.5
 TURN_GAP_S = 2
 SILENCE_S = 12
-SAME_QUESTION = 0.9
 
 _STOCK_FOLLOW_UPS = (
     "Why is that?",
@@ -78,22 +76,6 @@ class Interview:
     """The last is the closing."""
     turn_ms: list[float]
 
-    @property
-    def repeats(self) -> int:
-        """Questions put again, except straight after a reply that did not answer them."""
-        asked = [
-            (exchange.line.move, re.split(r"(?<=[.?]) ", exchange.line.text)[-1])
-            for exchange in self.exchanges
-            if exchange.line.text.endswith("?")
-        ]
-        return sum(
-            move != "repeat"
-            and any(
-                SequenceMatcher(None, text, old).ratio() >= SAME_QUESTION for _, old in asked[:n]
-            )
-            for n, (move, text) in enumerate(asked)
-        )
-
 
 async def interview(study: Study, manner: Manner) -> Interview:
     briefing, participant = study.briefing(), study.participant(manner)
@@ -138,16 +120,20 @@ def facts_found_by_list(guided: Interview, *, follow_ups_each: int) -> int:
 def figures(interviews: list[Interview]) -> dict[str, float]:
     lines = [exchange.line for each in interviews for exchange in each.exchanges]
     goals_asked = sum(len({e.line.goal for e in each.exchanges} - {None}) for each in interviews)
+    probes = sum(
+        len(probes_in(each.exchanges, each.study.segment.talk.questions)) for each in interviews
+    )
     turn_ms = [ms for each in interviews for ms in each.turn_ms]
     return {
         "participants": len(interviews),
         "closed in time": sum(each.exchanges[-1].line.move == "closing" for each in interviews),
         "turns": len(lines),
         "stacked questions": sum(is_stacked(line.text) for line in lines),
-        "repeated questions": sum(each.repeats for each in interviews),
+        "repeated questions": sum(len(repeats_in(each.exchanges)) for each in interviews),
         "leading questions": sum(is_leading(line.text) for line in lines),
         "questions put again after a non-answer": sum(line.move == "repeat" for line in lines),
         "turns that probe, %": 100 * sum(line.move == "probe" for line in lines) / len(lines),
+        "turns that probe as the scorecard reads them, %": 100 * probes / len(lines),
         "goals": sum(len(each.study.goals) for each in interviews),
         "goals asked": goals_asked,
         "facts planted": sum(len(s.facts) for each in interviews for s in each.study.stories),
