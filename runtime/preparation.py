@@ -5,7 +5,7 @@ from dataclasses import replace
 from capture.moments import Outcome
 from capture.record import Record
 from debrief.briefing import brief
-from debrief.interviewer import Interviewer
+from debrief.interviewer import DraftingInterviewer, Interviewer
 from runtime.speaker import Speaker
 
 
@@ -17,6 +17,8 @@ async def prepare_next_segment(record: Record, interviewer: Interviewer, speaker
     if following.speak_text and following.mode == "speak":
         speaker.prepare(following.speak_text)
     elif following.mode == "talk" and current.mode != "talk":
+        if isinstance(interviewer, DraftingInterviewer):
+            interviewer = interviewer.fallback
         briefing = replace(brief(record, following.id), greeted=True)
         # The opening depends on how the task ends, which nobody knows yet. Likeliest first.
         outcomes: tuple[Outcome, ...] = ("verified", "self_reported", "gave_up", "timed_out")

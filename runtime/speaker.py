@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from capture import events, wire
@@ -9,6 +10,7 @@ from capture.listener import Listener
 from debrief.interviewer import Line
 from inference.interfaces import Voice
 from inference.sentences import split_sentences
+from runtime.draft import Draft
 from runtime.ledger import Ledger
 from runtime.machine import Captured
 from runtime.playback import Playback
@@ -48,16 +50,15 @@ class Speaker:
             self._warming.add(task)
             task.add_done_callback(self._warming.discard)
 
-    async def say(self, line: Line, segment_id: str, engine: str) -> None:
+    async def say(self, line: Line | Draft, segment_id: str, engine: str) -> None:
         """Returns once the line has been played. Cancelling it stops playback."""
         owner = self._room.audio_owner
         assert owner is not None, "the conductor runs a speaking activity only with an audio owner"
         playback = self._playback = Playback(next(self._numbers), self._ledger.now_ms)
-        self._listener.assistant_started(line.text, self._ledger.now_ms())
         played = False
         try:
-            if not await self._stream(line.text, playback, owner):
-                playback = self._read_in_browser(line.text, owner)
+            if not await self._stream(line, playback, owner):
+                playback = self._read_in_browser(await self._whole(line), owner)
             await playback.reach(playback.length_ms + LOST_REPORT_MARGIN_MS)
             played = True
         finally:
@@ -66,19 +67,39 @@ class Speaker:
             self._listener.assistant_stopped(self._ledger.now_ms())
             if not played:
                 owner.send(wire.Hush(playback.line))
-            self._record(line, segment_id, engine, playback, played)
+            said = line.line if isinstance(line, Draft) else line
+            self._record(said, segment_id, engine, playback, played)
 
     def on_report(self, report: wire.Playback) -> None:
         if self._playback is not None and self._playback.line == report.line:
             self._playback.report(report.state)
             self._room.set_blocked(report.state == "blocked")
 
-    async def _stream(self, text: str, playback: Playback, owner: Connection) -> bool:
+    async def _whole(self, line: Line | Draft) -> str:
+        """All of a line's text, once the captions and the echo filter have it."""
+        if isinstance(line, Draft):
+            line = await line.whole()
+            self._room.caption("assistant", line.text)
+        self._listener.assistant_started(line.text, self._ledger.now_ms())
+        return line.text
+
+    async def _sentences(self, line: Line | Draft) -> AsyncIterator[str]:
+        lead_in = line.lead_in if isinstance(line, Draft) else ""
+        if lead_in:
+            self._room.caption("assistant", lead_in)
+            self._listener.assistant_started(lead_in, self._ledger.now_ms())
+        for sentence in split_sentences(lead_in):
+            yield sentence
+        for sentence in split_sentences((await self._whole(line)).removeprefix(lead_in)):
+            yield sentence
+
+    async def _stream(self, line: Line | Draft, playback: Playback, owner: Connection) -> bool:
         voice = self._voice
         if voice is None:
             return False
+        text = line.lead_in if isinstance(line, Draft) else line.text
         owner.send(wire.Say(playback.line, text, voice.sample_rate))
-        for sentence in split_sentences(text):
+        async for sentence in self._sentences(line):
             if playback.length_ms > SEND_AHEAD_MS:
                 await playback.reach(playback.length_ms - SEND_AHEAD_MS)
             try:
@@ -115,7 +136,11 @@ class Speaker:
             moment=line.moment,
             interrupted=not played,
             heard=None if played else playback.heard(),
-            engine=engine,
+            engine=line.engine or engine,
         )
         started_ms = now_ms if playback.started_ms is None else playback.started_ms
+        if line.replaces:
+            # Only now, as most lines that are planned ahead are never said.
+            replaced = events.FellBack("a question", said.engine, line.replaces)
+            self._ledger.post(Captured(started_ms, replaced, segment_id))
         self._ledger.post(Captured(started_ms, said, segment_id))

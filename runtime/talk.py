@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from capture.events import AssistantSaid
 from capture.hearing import Heard, TurnEnded
 from capture.wire import Typed
 from debrief.briefing import brief, conversation_in
 from debrief.checkpoints import changes_picture
 from debrief.interviewer import Briefing, Exchange, Interviewer, Line
+from runtime.draft import Draft
 from runtime.machine import SegmentCompleted
 from runtime.stage import Stage
 from studies.script import Segment
@@ -25,7 +27,7 @@ class Talk:
         self._segment = segment
         self._interviewer = interviewer
         self._briefing: Briefing | None = None
-        self._plan: asyncio.Task[Line] | None = None
+        self._plan: Draft | None = None
         self._planned_for: tuple[Briefing, Sequence[Exchange]] | None = None
 
     async def run(self) -> None:
@@ -40,27 +42,39 @@ class Talk:
                 self._plan.cancel()
         self._stage.ledger.post(SegmentCompleted(self._segment.id))
 
-    async def _next_line(self) -> Line | None:
+    async def _next_line(self) -> Line | Draft | None:
         while True:
             last = await self._last_exchange()
             if last and last.line.move == "closing":
-                return last.line if last.interrupted else None
+                return self._again(last.line) if last.interrupted else None
             if last and last.interrupted and not last.answer:
-                return last.line
-            line = await self._plan_ahead()
+                return self._again(last.line)
+            draft = self._plan_ahead()
+            await draft.begun()
             if last is None or not self._stage.listener.busy:
-                return line
+                return draft.line if draft.finished else draft
             await self._listen()  # They went on while we were thinking.
 
-    async def _ask(self, line: Line) -> None:
+    def _again(self, line: Line) -> Line:
+        """The line, still credited to whoever worded it."""
+        said = self._stage.ledger.record.of(AssistantSaid, self._segment.id)
+        engines = {entry.event.text: entry.event.engine for entry in said}
+        return replace(line, engine=engines[line.text])
+
+    async def _ask(self, line: Line | Draft) -> None:
         stage = self._stage
         while not stage.cues.empty():
             stage.cues.get_nowait()
-        stage.room.caption("assistant", line.text)
         saying = stage.speaker.say(line, self._segment.id, self._interviewer.engine)
-        if line.move == "closing":
-            await saying
-        elif await stage.unless_interrupted(saying) or not await self._has_answered():
+        if isinstance(line, Line):
+            stage.room.caption("assistant", line.text)
+            if line.move == "closing":
+                await saying
+                return
+        played = await stage.unless_interrupted(saying)
+        if isinstance(line, Draft) and line.line.move == "closing":
+            return
+        if played or not await self._has_answered():
             await self._listen()
 
     async def _has_answered(self) -> bool:
@@ -97,20 +111,16 @@ class Talk:
         conversation = conversation_in(await self._stage.ledger.settled(), self._segment.id)
         return conversation[-1] if conversation else None
 
-    def _plan_ahead(self) -> asyncio.Task[Line]:
+    def _plan_ahead(self) -> Draft:
         """Starts on the next line, unless that has been done and nothing has changed since."""
         conversation = conversation_in(self._stage.ledger.record, self._segment.id)
         wanted = (self._current_briefing(), conversation)
         if self._plan is None or wanted != self._planned_for:
             if self._plan is not None:
                 self._plan.cancel()
-            self._plan, self._planned_for = asyncio.create_task(self._compose(*wanted)), wanted
+            self._plan = Draft(self._interviewer, *wanted, on_words=self._stage.speaker.prepare)
+            self._planned_for = wanted
         return self._plan
-
-    async def _compose(self, briefing: Briefing, conversation: Sequence[Exchange]) -> Line:
-        line = await self._interviewer.next_line(briefing, conversation)
-        self._stage.speaker.prepare(line.text)
-        return line
 
     def _current_briefing(self) -> Briefing:
         """A later note replaces the one in hand only if it changes the picture."""
