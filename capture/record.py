@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Generic, Literal, TypeVar, cast
 
 from capture.events import (
+    AssistantSaid,
     Event,
     FinalStatus,
     InterviewEnded,
@@ -83,8 +84,12 @@ class Record:
         for entry in self.entries:
             if isinstance(fix := entry.event, TranscriptCorrected):
                 said = by_id[fix.entry_id]
-                assert isinstance(said.event, ParticipantSaid)
-                words = replace(said.event, text=fix.text, confidence=fix.confidence)
+                words: Event
+                if isinstance(said.event, ParticipantSaid):
+                    words = replace(said.event, text=fix.text, confidence=fix.confidence)
+                else:  # an import's speaker, since found to be the interviewer
+                    assert isinstance(said.event, AssistantSaid)
+                    words = replace(said.event, text=fix.text)
                 by_id[said.id] = replace(said, event=words)
         return sorted(by_id.values(), key=lambda entry: (entry.t_ms, entry.id))
 

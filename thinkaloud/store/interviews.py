@@ -50,6 +50,23 @@ class InterviewStore:
             connection.execute(row)
             _append(connection, record.id, record.entries, {}, alive_ms=0)
 
+    def rewrite_import(self, record: Record, revision: int) -> None:
+        """The one change that is not an append: an import's roles are our reading of the file,
+        not something that happened. The interview then awaits extraction again."""
+        assert record.kind == "imported"
+        details = {
+            "study": record.study,
+            "revision": revision,
+            "script": record.script.model_dump(mode="json"),
+            "participant": record.participant,
+            "extracted_through": 0,
+        }
+        read = entries.c.id <= record.entries[-1].id  # a later append is not ours to drop
+        with self._engine.begin() as connection:
+            connection.execute(entries.delete().filter_by(interview=record.id).where(read))
+            connection.execute(entries.insert(), _rows(record.id, record.entries, {}))
+            connection.execute(interviews.update().filter_by(id=record.id).values(details))
+
     def append(
         self,
         interview_id: str,
@@ -104,24 +121,29 @@ def _append(
     alive_ms: int,
 ) -> None:
     summary: dict[str, object] = {"alive_ms": alive_ms}
-    rows = []
     for entry in new:
         summary["last_entry"] = entry.id
         if isinstance(entry.event, InterviewEnded):
             summary["status"] = entry.event.status
-        rows.append(
-            {
-                "interview": interview_id,
-                "id": entry.id,
-                "t_ms": entry.t_ms,
-                "segment": entry.segment,
-                "event": _EVENT.dump_python(entry.event, mode="json"),
-                "origin": origins.get(entry.id),
-            }
-        )
-    if rows:
-        connection.execute(entries.insert(), rows)
+    if new:
+        connection.execute(entries.insert(), _rows(interview_id, new, origins))
     connection.execute(interviews.update().filter_by(id=interview_id).values(summary))
+
+
+def _rows(
+    interview_id: str, new: Sequence[Entry[Event]], origins: Mapping[int, str]
+) -> list[dict[str, object]]:
+    return [
+        {
+            "interview": interview_id,
+            "id": entry.id,
+            "t_ms": entry.t_ms,
+            "segment": entry.segment,
+            "event": _EVENT.dump_python(entry.event, mode="json"),
+            "origin": origins.get(entry.id),
+        }
+        for entry in new
+    ]
 
 
 def _hashed(token: str) -> str:

@@ -1,0 +1,1 @@
+"""Turns transcripts and recordings that were made elsewhere into records."""

@@ -1,0 +1,164 @@
+"""WebVTT, SubRip and SBV, which differ in little but their punctuation."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from capture.importing.labels import continues, speakers_among, split_label, turns_run_on
+from capture.importing.lines import Line, Unreadable
+from capture.importing.names import could_be_name, is_capitalised
+from capture.importing.times import CLOCK, clock_ms
+
+_TIMING = re.compile(
+    rf"({CLOCK}) ?(?:[-–—]{{1,2}} ?>|→|(?<=\.\d{{3}}),) ?({CLOCK})(?: [\w-]+:\S+)*"
+)
+_BROKEN_TIMING = re.compile(r"-?\d\S{0,20} ?--> ?\S{0,20}")
+_NOT_A_CUE = re.compile(r"(NOTE|STYLE|REGION|WEBVTT)\b")
+_IDENTIFIER = re.compile(r"[\w/-]*\d")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{1,80})? ([^<>]{1,200})>")
+_MARKUP = re.compile(
+    r"</?(?:[cibuv]|lang|ruby|rt|font|span|em|strong)(?:[. ][^<>]{0,200})?>"
+    r"|<[\d:.]{5,14}>|\{\\[^{}]{1,60}\}|\*\*",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_ROLLING_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class _Cue:
+    start_ms: int
+    end_ms: int
+    rows: Sequence[Line]
+    """The rows of text on screen, each with its voice if the file marks one."""
+
+
+def are_captions(rows: Sequence[str]) -> bool:
+    first = next(filter(None, rows), "")
+    return first.startswith("WEBVTT") or any(map(_TIMING.fullmatch, rows))
+
+
+def read_captions(rows: Sequence[str]) -> list[Line]:
+    cues = _without_rolled_rows([cue for cue in _cues(rows) if cue.rows])
+    if not any(row.speaker for cue in cues for row in cue.rows):
+        cues = _named_above(cues) or _named_inline(cues)
+    run_on = turns_run_on({row.speaker for cue in cues for row in cue.rows if row.speaker})
+    lines: list[Line] = []
+    for cue in cues:
+        for speaker, text in _turns(cue):
+            if not speaker and lines and (run_on or continues(lines[-1].text, text)):
+                speaker = lines[-1].speaker
+            lines.append(Line(text, speaker, cue.start_ms, cue.end_ms))
+    return lines
+
+
+def _cues(rows: Sequence[str]) -> Iterator[_Cue]:
+    timings = {}
+    for number, row in enumerate(rows):
+        if timing := _TIMING.fullmatch(row):
+            timings[number] = timing
+        elif _BROKEN_TIMING.fullmatch(row) and ":" in row and any(rows[number + 1 : number + 2]):
+            raise Unreadable(f"Line {number + 1} has a time that cannot be read: {row}")
+    first = min(timings, default=0)
+    numbered = first > 0 and rows[first - 1].isdigit()
+    for at, following in pairwise([*timings, len(rows)]):
+        body = list(rows[at + 1 : following])
+        if following < len(rows):
+            _drop_identifier(body, numbered)
+        start, end = timings[at].groups()
+        yield _Cue(clock_ms(start), clock_ms(end), _voiced(body, last=following == len(rows)))
+
+
+def _drop_identifier(body: list[str], numbered: bool) -> None:
+    """The next cue's name or number, if it has one, is the last row before its timing."""
+    adjoins = bool(body and body[-1])
+    while body and not body[-1]:
+        body.pop()
+    if not body:
+        return
+    set_apart = len(body) > 1 and not body[-2]
+    if adjoins:
+        is_identifier = (set_apart and (any(body[:-1]) or " " not in body[-1])) or (
+            numbered and body[-1].isdigit()
+        )
+    else:
+        is_identifier = set_apart and any(body[:-1]) and bool(_IDENTIFIER.fullmatch(body[-1]))
+    if is_identifier:
+        body.pop()
+
+
+def _voiced(body: Sequence[str], *, last: bool) -> list[Line]:
+    rows: list[Line] = []
+    voice = None
+    for before, row in pairwise(["the timing", *body]):
+        # A stray empty row inside a cue loses no words, but what follows the last is a footer.
+        if not before and (_NOT_A_CUE.match(row) or (last and rows)):
+            break
+        for index, part in enumerate(_VOICE.split(row)):
+            if index % 2:
+                voice = _plain(part)
+            elif text := _plain(part):
+                rows.append(Line(text, voice))
+    return rows
+
+
+def _plain(text: str) -> str:
+    text = _MARKUP.sub("", text)
+    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
+
+
+def _without_rolled_rows(cues: list[_Cue]) -> list[_Cue]:
+    """Live captions scroll: each cue begins with the rows that the one before ended with."""
+    repeats = [0, *(_repeated_rows(before, cue) for before, cue in pairwise(cues))][: len(cues)]
+    scrolls = any(0 < count < len(cue.rows) for cue, count in zip(cues, repeats, strict=True))
+    if not scrolls or sum(map(bool, repeats)) < _ROLLING_SHARE * (len(cues) - 1):
+        return cues
+    return [
+        replace(cue, rows=cue.rows[count:])
+        for cue, count in zip(cues, repeats, strict=True)
+        if count < len(cue.rows)
+    ]
+
+
+def _repeated_rows(before: _Cue, cue: _Cue) -> int:
+    most = min(len(before.rows), len(cue.rows), 3)
+    return next((n for n in range(most, 0, -1) if before.rows[-n:] == cue.rows[:n]), 0)
+
+
+def _named_above(cues: list[_Cue]) -> list[_Cue]:
+    """Teams, saved for Word, puts the name on a row of its own in every cue."""
+    names = {cue.rows[0].text for cue in cues}
+    if len(names) == len(cues) or any(len(cue.rows) < 2 for cue in cues):
+        return []
+    if not all(could_be_name(name) and is_capitalised(name) and name[-1] != "," for name in names):
+        return []
+    return [replace(c, rows=[Line(row.text, c.rows[0].text) for row in c.rows[1:]]) for c in cues]
+
+
+def _named_inline(cues: list[_Cue]) -> list[_Cue]:
+    labelled = [[split_label(row.text) for row in cue.rows] for cue in cues]
+    speakers = speakers_among(
+        [label for rows in labelled for n, (label, _) in enumerate(rows) if label or n == 0]
+    )
+    return [
+        replace(
+            cue,
+            rows=[
+                Line(words, label) if label in speakers else row
+                for row, (label, words) in zip(cue.rows, labels, strict=True)
+            ],
+        )
+        for cue, labels in zip(cues, labelled, strict=True)
+    ]
+
+
+def _turns(cue: _Cue) -> list[tuple[str | None, str]]:
+    """A cue is one turn, unless a second voice speaks in it."""
+    turns: list[tuple[str | None, list[str]]] = []
+    for row in cue.rows:
+        if not turns or row.speaker not in (None, turns[-1][0]):
+            turns.append((row.speaker, []))
+        turns[-1][1].append(row.text)
+    return [(speaker, " ".join(texts).strip()) for speaker, texts in turns]

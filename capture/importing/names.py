@@ -1,0 +1,121 @@
+"""What a speaker's name says about them, and what only looks like a name."""
+
+import re
+from typing import Literal
+
+from studies.fields import without_accents
+
+Role = Literal["interviewer", "participant"]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(without_accents(word) for word in text.split())
+
+
+_INTERVIEWER = _words("""
+    interviewer moderator facilitator researcher experimenter host observer notetaker uxr
+    intervistatore intervistatrice moderatore moderatrice ricercatore ricercatrice facilitatore
+    entrevistador entrevistadora moderador moderadora investigador investigadora pesquisador
+    pesquisadora facilitador facilitadora intervieweur intervieweuse enquêteur enquêtrice
+    modérateur modératrice animateur animatrice chercheur chercheuse interviewerin moderatorin
+    versuchsleiter versuchsleiterin testleiter testleiterin forscher forscherin onderzoeker
+    gespreksleider intervjuare intervjuer haastattelija badacz badaczka prowadzący prowadząca
+    интервьюер модератор исследователь インタビュアー モデレーター 司会 主持人 采访者 访谈者 진행자
+""")
+_PARTICIPANT = _words("""
+    participant interviewee respondent user customer tester subject guest informant client
+    partecipante intervistato intervistata utente participante entrevistado entrevistada usuario
+    usuaria cliente utilisateur utilisatrice répondant interviewé interviewée teilnehmer
+    teilnehmerin befragter befragte proband probandin nutzer nutzerin testperson deelnemer
+    gebruiker deltagare deltager uczestnik uczestniczka участник респондент
+    参加者 受访者 用户 참가자
+""")
+# These mean a role only as the whole name: "Ann Q" asks no more questions than anyone else.
+_SHORT_INTERVIEWER = _words("i iv int q mod question frage domanda pregunta")
+_SHORT_PARTICIPANT = _words("p pt u answer antwort risposta respuesta")
+_ANONYMOUS = _words("""
+    speaker spk unknown unidentified voice person male female man woman me you them other
+    sprecher sprecherin locuteur intervenant hablante orador parlante oratore spreker 話者 说话人
+""")
+_HEADER_FIELDS = _words("""
+    date time title duration length location project study session topic recording file language
+    attendees participants speakers present transcript transcription transcriber meeting interview
+    source version author created recorded exported device product keywords name email id
+    data datum fecha titolo titel título titre durata dauer duración durée
+""")
+_OPENERS = _HEADER_FIELDS | _words("""
+    note notes nb ps todo tip hint warning error caution important update edit example summary
+    task step part section page scenario goal problem issue bug solution result reason context
+    background conclusion comment observation action feedback status option pros cons total price
+    first second third next then finally also again so and but or ok okay well yes no now look
+    honestly basically actually anyway overall like wait plus one two three at around about by
+    until before after from it this that the my today tomorrow yesterday um uh oh yeah right
+    monday tuesday wednesday thursday friday saturday sunday
+    nota notiz hinweis anmerkung remarque attention achtung attenzione errore fehler erreur
+    problema problème aufgabe tâche tarea compito allora quindi poi
+""")
+_PARTICLES = _words("de del della di da dos du van von der den ten ter la le bin al el y e of")
+_ASIDE = re.compile(r"\([^()]{0,60}\)|\[[^\[\]]{0,60}\]|\s[|/–-]\s.*")
+_WORD = re.compile(r"[^\W\d_]+")
+_NAME_CHARACTERS = re.compile(r"\w[\w .,'’@+#&-]{0,59}")
+_LONGEST_NAME_WORDS = 5
+
+
+def bare(name: str) -> str:
+    """Without pronouns or a company: `Ann` for `Ann (she/her)` and `Ann | Acme`."""
+    return " ".join(_ASIDE.sub(" ", name).split()) or name
+
+
+def words_of(name: str) -> list[str]:
+    return _WORD.findall(without_accents(name).casefold())
+
+
+def stated_role(name: str) -> Role | None:
+    words = words_of(name)
+    whole = " ".join(words_of(bare(name)))
+    if _INTERVIEWER.intersection(words) or whole in _SHORT_INTERVIEWER:
+        return "interviewer"
+    # Teams writes "(Guest)" after anyone from outside, and "User Research" is a team.
+    in_brackets = "participant" in words
+    if whole in _PARTICIPANT or whole in _SHORT_PARTICIPANT or in_brackets:
+        return "participant"
+    return None
+
+
+def is_placeholder(name: str) -> bool:
+    """A role or a number in place of a name: `Moderator`, `P3`, `Speaker B`."""
+    words = words_of(bare(name))
+    known = _INTERVIEWER | _PARTICIPANT | _ANONYMOUS
+    if len(words) == 1 and words[0] in _SHORT_INTERVIEWER | _SHORT_PARTICIPANT:
+        return True
+    return any(w in known for w in words) and all(w in known or len(w) == 1 for w in words)
+
+
+def identifies_someone(name: str) -> bool:
+    """`P3` is the same person in another file. `Speaker 2` and `Participant` are not."""
+    name = bare(name)
+    if re.fullmatch(r"(?i)(p|part[ie]cipante?)[ _#-]?\d+\w?", name):
+        return True
+    return not is_placeholder(name) and len("".join(words_of(name))) > 1
+
+
+def is_header_field(label: str) -> bool:
+    return bool(_HEADER_FIELDS.intersection(words_of(label)))
+
+
+def could_be_name(label: str) -> bool:
+    """By its shape alone. Whether it is one depends on the rest of the file."""
+    name = bare(label)
+    if not _NAME_CHARACTERS.fullmatch(name.lstrip("+")) or len(name.split()) > _LONGEST_NAME_WORDS:
+        return False
+    if is_placeholder(name):
+        return True
+    words = words_of(name)
+    if not words:
+        return sum(map(str.isdigit, name)) >= 7  # someone who dialled in
+    return words[0] not in _OPENERS and words[-1] not in _HEADER_FIELDS
+
+
+def is_capitalised(label: str) -> bool:
+    """Scripts without capitals pass."""
+    return not any(w[0].islower() and w not in _PARTICLES for w in bare(label).split())

@@ -1,0 +1,87 @@
+"""Makes a record of a transcript's lines, and changes who is who in it."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from capture.events import (
+    AssistantSaid,
+    Event,
+    InterviewEnded,
+    InterviewStarted,
+    ParticipantSaid,
+    SegmentEnded,
+    SegmentStarted,
+)
+from capture.importing.lines import Line
+from capture.importing.times import spans_ms
+from capture.record import Entry, Record
+from studies.script import Defaults, Script, Segment
+
+SEGMENT = "interview"
+
+
+def imported_id(digest: str) -> str:
+    return f"imp_{digest[:16]}"
+
+
+def transcript_id(lines: Sequence[Line]) -> str:
+    """From who said what and when, so that neither the file's name nor its encoding counts."""
+    said = [(line.speaker, line.start_ms, line.end_ms, line.text) for line in lines]
+    return imported_id(hashlib.sha256(json.dumps(said).encode()).hexdigest())
+
+
+def entries_of(
+    lines: Sequence[Line], engines: dict[str, str], length_ms: int = 0
+) -> tuple[Entry[Event], ...]:
+    """Everyone is a participant until `with_interviewers` says otherwise."""
+    said: list[tuple[int, str | None, Event]] = []
+    for line, (start_ms, end_ms) in zip(lines, spans_ms(lines), strict=True):
+        words = ParticipantSaid(line.text, end_ms, confidence=line.confidence, speaker=line.speaker)
+        said.append((start_ms, SEGMENT, words))
+        length_ms = max(length_ms, end_ms)
+    log: list[tuple[int, str | None, Event]] = [
+        (0, None, InterviewStarted(engines=engines)),
+        (0, SEGMENT, SegmentStarted()),
+        *said,
+        (length_ms, SEGMENT, SegmentEnded("step_done", length_ms)),
+        (length_ms, None, InterviewEnded("completed")),
+    ]
+    return tuple(Entry(number, *logged) for number, logged in enumerate(log, 1))
+
+
+def lines_of(record: Record) -> list[Line]:
+    return [
+        Line(entry.event.text, entry.event.speaker)
+        for entry in record.entries
+        if isinstance(entry.event, ParticipantSaid | AssistantSaid)
+    ]
+
+
+def interviewers_of(record: Record) -> tuple[str, ...]:
+    names = (entry.event.speaker for entry in record.of(AssistantSaid))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def with_interviewers(
+    entries: Sequence[Entry[Event]], interviewers: Collection[str]
+) -> tuple[Entry[Event], ...]:
+    """Entries keep their ids, so whatever cites an unchanged one still holds."""
+
+    def recast(event: Event) -> Event:
+        if isinstance(event, ParticipantSaid) and event.speaker in interviewers:
+            return AssistantSaid(event.text, event.end_ms, "planned", speaker=event.speaker)
+        if isinstance(event, AssistantSaid) and event.speaker not in interviewers:
+            return ParticipantSaid(event.text, event.end_ms, speaker=event.speaker)
+        return event
+
+    return tuple(replace(entry, event=recast(entry.event)) for entry in entries)
+
+
+def script_for(study: Script, language: str, *, interviewed: bool) -> Script:
+    """The study's goals around one segment. Its own segments are left out, as nothing in a
+    transcript says where they began."""
+    segment = Segment(id=SEGMENT, mode="talk" if interviewed else "observe", title="Interview")
+    defaults = Defaults(language=language)
+    return Script(study=study.study, goals=study.goals, defaults=defaults, segments=(segment,))

@@ -1,0 +1,146 @@
+"""Works out which speakers are interviewers, and which one is the participant."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from capture.importing.lines import Line, Unreadable
+from capture.importing.names import bare, identifies_someone, stated_role, words_of
+
+NOBODY = "none"
+
+# Someone thinking aloud asks questions too, but of themselves. An interviewer says "you".
+_YOU = re.compile(
+    r"\b(?:you(?! know\b)|your|tu|ti|tuo|tua|hai|lei|puoi|usted|te|tú|puedes|você|vous|votre|ton"
+    r"|du|dir|dich|dein\w*|ihnen|jij|jouw|вы|вам|вас|ты)\b",
+    re.IGNORECASE,
+)
+_PROMPT = re.compile(
+    r"\b(?:tell me|walk me|talk me|show me|describe|think aloud|out loud|keep talking|your task"
+    r"|thanks for (?:joining|coming|taking)|(?:can|could|would|do|did|are|were|have) you"
+    r"|raccontami|mi racconti|cuéntame|racontez|parlez-moi|erzähl\w*|vertel)\b",
+    re.IGNORECASE,
+)
+_QUESTION_MARK = re.compile(r"(?<!you know)(?<!right)[?？؟]")
+_SECOND_INTERVIEWER_ASKS = 0.6
+
+
+@dataclass(frozen=True)
+class Casting:
+    interviewers: tuple[str, ...]
+    reason: str = ""
+    """Why they were taken for interviewers, such as `by name`."""
+
+
+@dataclass
+class _Habits:
+    characters: int = 0
+    turns: int = 0
+    asking_turns: float = 0
+
+    @property
+    def asking(self) -> float:
+        return self.asking_turns / self.turns
+
+
+def guess_roles(lines: Sequence[Line]) -> Casting:
+    habits = _habits(lines)
+    named = [name for name in habits if stated_role(name) == "interviewer"]
+    unstated = [name for name in habits if stated_role(name) is None]
+    talk = sum(habit.characters for habit in habits.values())
+    reason = "by name"
+    if not named and unstated and len(habits) > 1:
+        opener = next(iter(habits))
+
+        def likelihood(name: str) -> float:
+            # One line from a bystander should not outweigh an hour of questions.
+            asked = habits[name].asking_turns / (habits[name].turns + 1)
+            return 2 * asked - habits[name].characters / talk + 0.1 * (name == opener)
+
+        lead = max(unstated, key=likelihood)
+        named, reason = [lead], _reason(lead, habits)
+    others = [name for name in habits if name not in named]
+    main = max(others, key=lambda name: habits[name].characters, default=None)
+    has_stated_participant = any(stated_role(name) == "participant" for name in others)
+    assistants = [
+        name
+        for name in unstated
+        if name in others
+        and (name != main or has_stated_participant)
+        and habits[name].asking >= _SECOND_INTERVIEWER_ASKS
+    ]
+    interviewers = tuple(name for name in habits if name in named or name in assistants)
+    return Casting(interviewers, reason if interviewers else "")
+
+
+def _habits(lines: Sequence[Line]) -> dict[str, _Habits]:
+    turns: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if line.speaker:
+            if not turns or turns[-1][0] != line.speaker:
+                turns.append((line.speaker, []))
+            turns[-1][1].append(line.text)
+    habits: dict[str, _Habits] = {}
+    for speaker, texts in turns:
+        text, habit = " ".join(texts), habits.setdefault(speaker, _Habits())
+        habit.characters += len(text)
+        habit.turns += 1
+        habit.asking_turns += _how_much_it_asks(text)
+    return habits
+
+
+def _how_much_it_asks(turn: str) -> float:
+    if _PROMPT.search(turn):
+        return 1
+    ending = turn[-200:]
+    ends_asking = bool(_QUESTION_MARK.search(ending, max(len(ending) - 3, 0)))
+    return 0.6 * ends_asking + 0.4 * bool(_YOU.search(ending))
+
+
+def _reason(lead: str, habits: dict[str, _Habits]) -> str:
+    others = [habit for name, habit in habits.items() if name != lead]
+    if habits[lead].asking > min(habit.asking for habit in others) + 0.2:
+        return "asks the questions"
+    if 2 * habits[lead].characters < max(habit.characters for habit in others):
+        return "talks less"
+    return "a guess, with little to go on"
+
+
+def named_roles(lines: Sequence[Line], wanted: Sequence[str]) -> Casting:
+    """A name may be given in any case, or in part where that fits only one speaker. Names that
+    belong to other files are passed over, so that one command can correct a folder."""
+    speakers = speakers_of(lines)
+    if not speakers or [name.casefold() for name in wanted] == [NOBODY]:
+        return Casting((), "as you said")
+    chosen = {speaker for name in wanted for speaker in _called(name, speakers)}
+    if not chosen:
+        raise Unreadable(
+            f"Nobody in it is called {' or '.join(wanted)}. Its speakers are {', '.join(speakers)}."
+        )
+    return Casting(tuple(name for name in speakers if name in chosen), "as you said")
+
+
+def _called(name: str, speakers: Sequence[str]) -> list[str]:
+    name = " ".join(name.casefold().split())
+    if exact := [s for s in speakers if name in (s.casefold(), bare(s).casefold())]:
+        return exact
+    words = set() if any(map(str.isdigit, name)) else set(words_of(name))
+    partial = [speaker for speaker in speakers if words and words <= set(words_of(speaker))]
+    if len(partial) > 1:
+        raise Unreadable(f"{name!r} could be {' or '.join(partial)}. Give the whole name.")
+    return partial
+
+
+def speakers_of(lines: Sequence[Line]) -> list[str]:
+    return list(dict.fromkeys(line.speaker for line in lines if line.speaker))
+
+
+def participant_label(lines: Sequence[Line], interviewers: Sequence[str]) -> str | None:
+    """The name of the participant who says most, if it would mean the same in another file."""
+    talk: Counter[str] = Counter()
+    for line in lines:
+        if line.speaker and line.speaker not in interviewers:
+            talk[line.speaker] += len(line.text)
+    main = max(talk, key=talk.__getitem__, default=None)
+    return bare(main) if main and identifies_someone(main) else None
