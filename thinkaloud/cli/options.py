@@ -1,9 +1,12 @@
 """Arguments and flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+if TYPE_CHECKING:
+    from thinkaloud.settings import Settings
 
 ScriptPath = Annotated[Path, Argument(metavar="SCRIPT", help="The study's JSON file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
@@ -23,3 +26,36 @@ PublicUrl = Annotated[
     str | None,
     Option(metavar="URL", help="The HTTPS address at which participants reach this server."),
 ]
+
+_ENGINES = "Models and services"
+Local = Annotated[
+    bool,
+    Option("--local", help="Use only the keyless parts.", rich_help_panel=_ENGINES),
+]
+Interviewer = Annotated[
+    Literal["guided", "chat", "realtime"] | None,
+    Option(
+        help="Who asks the questions.",
+        show_default="chat with --chat-url, realtime with OPENAI_API_KEY, else guided",
+        rich_help_panel=_ENGINES,
+    ),
+]
+ChatUrl = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="An OpenAI-compatible server, such as http://localhost:11434/v1.",
+        rich_help_panel=_ENGINES,
+    ),
+]
+ChatModel = Annotated[
+    str | None, Option(metavar="NAME", help="The chat model.", rich_help_panel=_ENGINES)
+]
+
+
+def settings_of(context: Context) -> "Settings":
+    """A flag that shares its name with a setting sets it. One left out leaves it as it is."""
+    from thinkaloud.settings import Settings, settings_from
+
+    flags = {name: context.params.get(name) for name in Settings.model_fields}
+    return settings_from(**{name: flag for name, flag in flags.items() if flag is not False})
