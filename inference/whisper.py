@@ -3,6 +3,8 @@
 import asyncio
 import math
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +26,7 @@ _LONGEST_S = 30
 _SHORTEST_WINDOW_S = 10
 _WINDOW_MARGIN_S = 3
 _TOKENS_PER_S = 12  # beyond the fastest speaker, so it only stops a decoder that is looping
+_CAREFUL_BEAMS = 5
 _NOTHING = Transcript("", 0.0)
 _FULL_STOPS = (".", "?", "!", '."', '?"', "。", "؟")
 _WHISPER_CODES = {"nb": "no", "fil": "tl", "jv": "jw"}
@@ -78,9 +81,18 @@ class WhisperTranscriber:
 
     async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
         """For one utterance of at most 30 s in which a voice was detected."""
+        return await self._run(self._decode, pcm, language, urgent)
+
+    async def transcribe_carefully(self, pcm: bytes, language: str) -> Transcript:
+        """With the full window and a beam search, which take several times as long."""
+        return await self._run(self._decode_carefully, pcm, language, urgent=False)
+
+    async def _run(
+        self, decode: Callable[[bytes, str], Transcript], pcm: bytes, language: str, urgent: bool
+    ) -> Transcript:
         if len(pcm) > _LONGEST_S * MICROPHONE_RATE * 2:
             raise ValueError(f"Whisper takes at most {_LONGEST_S} s of audio at a time.")
-        job = self._worker.submit(partial(self._decode, pcm, language), urgent=urgent)
+        job = self._worker.submit(partial(decode, pcm, language), urgent=urgent)
         return await asyncio.wrap_future(job.result)
 
     def _prompt(self, language: str) -> list[str]:
@@ -97,20 +109,21 @@ class WhisperTranscriber:
         )
 
     def _decode(self, pcm: bytes, language: str) -> Transcript:
-        samples = np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / np.float32(32768)
+        samples = _samples(pcm)
         length_s = math.ceil(len(samples) / MICROPHONE_RATE)
         window_s = min(_LONGEST_S, max(_SHORTEST_WINDOW_S, length_s + _WINDOW_MARGIN_S))
         text, result = self._generate(samples, language, window_s)
         if _REPEATED_PHRASE.search(text):
             # A short window can make Whisper write a phrase twice. The full one knows if it was.
             text, result = self._generate(samples, language, _LONGEST_S)
-        text, confidence = tidy(text), math.exp(result.scores[0])
-        if not text or _is_invented(confidence, result.no_speech_prob):
-            return _NOTHING
-        return Transcript(text, confidence, self._finality(result))
+        heard = _heard(text, result)
+        return replace(heard, finality=self._finality(result)) if heard.text else heard
+
+    def _decode_carefully(self, pcm: bytes, language: str) -> Transcript:
+        return _heard(*self._generate(_samples(pcm), language, _LONGEST_S, _CAREFUL_BEAMS))
 
     def _generate(
-        self, samples: NDArray[np.float32], language: str, window_s: int
+        self, samples: NDArray[np.float32], language: str, window_s: int, beams: int = 1
     ) -> tuple[str, Any]:
         from ctranslate2 import StorageView
 
@@ -120,11 +133,11 @@ class WhisperTranscriber:
         (result,) = self._model.generate(
             StorageView.from_array(features),
             [self._prompt(language)],
-            beam_size=1,
+            beam_size=beams,
             max_length=min(448, 2 * most_tokens),  # CTranslate2 generates at most half of this
             return_scores=True,
             return_no_speech_prob=True,
-            return_logits_vocab=True,
+            return_logits_vocab=beams == 1,
         )
         return self._tokenizer.decode(result.sequences_ids[0]), result
 
@@ -139,6 +152,17 @@ class WhisperTranscriber:
         logits = np.array(steps[after_word], np.float64)
         odds = np.exp(logits - logits.max())
         return float(odds[self._full_stops].sum() / odds.sum())
+
+
+def _samples(pcm: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / np.float32(32768)
+
+
+def _heard(text: str, result: Any) -> Transcript:
+    text, confidence = tidy(text), math.exp(result.scores[0])
+    if not text or _is_invented(confidence, result.no_speech_prob):
+        return _NOTHING
+    return Transcript(text, confidence)
 
 
 def _is_invented(confidence: float, no_speech: float) -> bool:

@@ -1,16 +1,69 @@
 """The steps of extraction. Each can be repeated, and then changes nothing."""
 
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from capture.audio import write_wav
-from capture.record import Record
-from extraction.evidence import extract_evidence
+from capture.events import Event, ModelUsed, TranscriptCorrected
+from capture.record import Entry, Record
+from extraction.cards import Card
+from extraction.evidence import KeylessExtractor
+from extraction.model_extractor import ModelExtractor
+from extraction.relistening import doubts_in, listen_again
 from extraction.report import render_reports
+from extraction.runs import Run
+from inference.chat import ChatModel
+from inference.embeddings import Embedder, SentenceEncoder
+from inference.files import ModelFiles
+from inference.interfaces import ModelUnavailable
+from inference.whisper import WhisperTranscriber, default_model
+from thinkaloud.engines import Engines
 from thinkaloud.errors import BadInput
+from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 from thinkaloud.store.files import replacing
 
 AUDIO_NAME = "audio.wav"
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class JobModels:
+    """The models that extraction runs on. Each is loaded when first needed, and then shared."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._files = ModelFiles(settings.models)
+        self._loaded: dict[str, Any] = {}
+        self._loading = threading.RLock()
+
+    def embedder(self) -> Embedder:
+        return self._once("embedder", lambda: SentenceEncoder.load(self._files))
+
+    def keyless(self) -> KeylessExtractor:
+        return self._once("keyless", lambda: KeylessExtractor(self.embedder()))
+
+    def chat(self) -> ChatModel | None:
+        return self._once("chat", lambda: Engines(self._settings).chat_model())
+
+    def transcriber(self, language: str) -> WhisperTranscriber:
+        """Not the one that live interviews use, which would keep them waiting."""
+        model = self._settings.whisper_model or default_model(language)
+        return self._once(model, lambda: WhisperTranscriber.load(self._files, model))
+
+    def _once(self, name: str, load: Callable[[], T]) -> T:
+        with self._loading:
+            if name not in self._loaded:
+                self._loaded[name] = load()
+            loaded: T = self._loaded[name]
+            return loaded
 
 
 def record_of(store: Store, interview_id: str) -> Record:
@@ -20,11 +73,37 @@ def record_of(store: Store, interview_id: str) -> Record:
     return stored.record
 
 
-def find_evidence(store: Store, interview_id: str) -> int:
-    """Returns the id of the last entry that it read."""
+def relisten(store: Store, models: JobModels, interview_id: str) -> None:
     record = record_of(store, interview_id)
-    store.evidence.replace(interview_id, extract_evidence(record))
-    return record.entries[-1].id
+    language = record.script.defaults.language
+    if doubts := doubts_in(record, store.files.audio(interview_id)):
+        try:
+            fixes = asyncio.run(listen_again(doubts, models.transcriber(language), language))
+        except ModelUnavailable as error:
+            log.warning("Doubtful speech in %s stays flagged as it is: %s", interview_id, error)
+        else:
+            store.evidence.correct_transcript(record, fixes)
+
+
+def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
+    """Returns the id of the conductor's last entry that it read."""
+    record, keyless = record_of(store, interview_id), models.keyless()
+    if chat := models.chat():
+        cards, run = ModelExtractor(chat, keyless).extract(record)
+    else:
+        cards, run = keyless.extract(record), Run(keyless.engine)
+    store.evidence.replace(record, cards, run)
+    return max(e.id for e in record.entries if not isinstance(e.event, TranscriptCorrected))
+
+
+def standing_cards(store: Store, interview_id: str) -> list[Card]:
+    """An interview's cards without those that a researcher has dismissed."""
+    dismissed = {
+        card_id
+        for card_id, review in store.evidence.reviews(interview_id).items()
+        if review.status == "dismissed"
+    }
+    return [card for card in store.evidence.of(interview_id) if card.id not in dismissed]
 
 
 def write_report(store: Store, interview_id: str) -> None:
@@ -33,7 +112,8 @@ def write_report(store: Store, interview_id: str) -> None:
     if audio:
         with replacing(folder / audio) as file:
             write_wav(store.files.audio(interview_id), file)
-    record, cards = record_of(store, interview_id), store.evidence.of(interview_id)
+    record = _with_run(record_of(store, interview_id), store.evidence.run_of(interview_id))
+    cards = standing_cards(store, interview_id)
     for name, text in render_reports(record, cards, audio=audio).items():
         with replacing(folder / name) as file:
             file.write(text.encode())
@@ -41,3 +121,11 @@ def write_report(store: Store, interview_id: str) -> None:
 
 def report_path(store: Store, interview_id: str) -> Path:
     return store.files.report_folder(interview_id) / "report.html"
+
+
+def _with_run(record: Record, run: Run | None) -> Record:
+    """The report shows extraction's fallbacks and tokens beside the interview's own."""
+    events: list[Event] = [*run.fallbacks, *map(ModelUsed, run.usage)] if run else []
+    last_id, end_ms = record.entries[-1].id, record.timeline[-1].t_ms
+    notes = [Entry(id, end_ms, None, event) for id, event in enumerate(events, last_id + 1)]
+    return replace(record, entries=(*record.entries, *notes))

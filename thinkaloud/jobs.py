@@ -1,28 +1,37 @@
 """Durable background jobs, on DBOS. They carry ids, never participant content."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Literal
 
 from dbos import DBOS, SetWorkflowID
 from sqlalchemy import URL
 
-from thinkaloud import evidence
+from inference.interfaces import ModelUnavailable
+from thinkaloud import evidence, findings
+from thinkaloud.errors import Failure
+from thinkaloud.evidence import JobModels
+from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 
 # Fixed, so that a job left unfinished by one release is taken up by the next.
 _WORKFLOW_VERSION = "1"
 
+# DBOS is one to a process and finds its workflows by name, so what they work with is too.
 _store: Store
-"""DBOS is one to a process and finds its workflows by name, so their store is too."""
+_models: JobModels
+_models_for = cache(JobModels)
 
 
 @contextmanager
-def running_jobs(store: Store, executor: Literal["server", "command"]) -> Iterator[None]:
+def running_jobs(
+    store: Store, executor: Literal["server", "command"], settings: Settings | None = None
+) -> Iterator[None]:
     """On entry, resumes the jobs that the same kind of executor left unfinished."""
-    global _store
-    _store = store
+    global _store, _models
+    _store, _models = store, _models_for(settings or Settings())
     url = URL.create("sqlite", database=str(store.folder / "jobs.db"))
     DBOS(
         config={
@@ -42,23 +51,66 @@ def running_jobs(store: Store, executor: Literal["server", "command"]) -> Iterat
 
 def extract(interview_id: str, through_entry: int | None = None) -> None:
     """Runs once for each `through_entry`. With none, it runs again whatever ran before."""
-    with SetWorkflowID(f"extract-{interview_id}-{through_entry or uuid.uuid4()}"):
-        handle = DBOS.start_workflow(_extract, interview_id)
-    handle.get_result()
+    if failures := _run(f"extract-{interview_id}-{through_entry or uuid.uuid4()}", [interview_id]):
+        raise Failure(failures[interview_id])
+
+
+def extract_all(interview_ids: Sequence[str]) -> dict[str, str]:
+    """Extracts each, then groups each study once. Returns the cause of each failure, by interview.
+    Those that failed still await extraction."""
+    return _run(f"extract-{uuid.uuid4()}", list(dict.fromkeys(interview_ids)))
+
+
+def _run(job_id: str, interview_ids: list[str]) -> dict[str, str]:
+    with SetWorkflowID(job_id):
+        handle = DBOS.start_workflow(_extract, interview_ids)
+    return handle.get_result()
 
 
 @DBOS.workflow(name="extract")
-def _extract(interview_id: str) -> None:
-    through_entry = _find_evidence(interview_id)
-    _write_report(interview_id, through_entry)
+def _extract(interview_ids: list[str]) -> dict[str, str]:
+    failures: dict[str, str] = {}
+    studies: dict[str | None, dict[str, int]] = {}
+    for interview_id in interview_ids:
+        try:
+            study, through_entry = _find_evidence(interview_id)
+            studies.setdefault(study, {})[interview_id] = through_entry
+            _write_report(interview_id)
+        except Exception as error:
+            failures[interview_id] = _cause(error)
+    for study, read in studies.items():
+        try:
+            _find_findings(study, {id: entry for id, entry in read.items() if id not in failures})
+        except Exception as error:
+            failures = dict.fromkeys(read, _cause(error)) | failures
+    return failures
 
 
-@DBOS.step(name="find_evidence", retries_allowed=True)
-def _find_evidence(interview_id: str) -> int:
-    return evidence.find_evidence(_store, interview_id)
+def _may_pass(error: BaseException) -> bool:
+    return not isinstance(error, Failure | ModelUnavailable)
 
 
-@DBOS.step(name="write_report", retries_allowed=True)
-def _write_report(interview_id: str, through_entry: int) -> None:
+def _cause(error: Exception) -> str:
+    last = getattr(error, "errors", None)  # DBOS wraps the errors of a step that it retried.
+    error = last[-1] if isinstance(last, list) and last else error
+    return str(error).rstrip(".") or type(error).__name__
+
+
+@DBOS.step(name="find_evidence", retries_allowed=True, should_retry=_may_pass)
+def _find_evidence(interview_id: str) -> tuple[str | None, int]:
+    evidence.relisten(_store, _models, interview_id)
+    through_entry = evidence.find_evidence(_store, _models, interview_id)
+    [(study, _)] = _store.findings.groups_of([interview_id])
+    return study, through_entry
+
+
+@DBOS.step(name="write_report", retries_allowed=True, should_retry=_may_pass)
+def _write_report(interview_id: str) -> None:
     evidence.write_report(_store, interview_id)
-    _store.evidence.mark_extracted(interview_id, through_entry)
+
+
+@DBOS.step(name="find_findings", retries_allowed=True, should_retry=_may_pass)
+def _find_findings(study: str | None, read: dict[str, int]) -> None:
+    findings.regroup(_store, study, _models.embedder)
+    for interview_id, through_entry in read.items():
+        _store.evidence.mark_extracted(interview_id, through_entry)

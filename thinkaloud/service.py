@@ -60,7 +60,7 @@ async def serving(
         task.add_done_callback(extractions.discard)
 
     async with AsyncExitStack() as stack:
-        stack.enter_context(jobs.running_jobs(store, "server"))
+        stack.enter_context(jobs.running_jobs(store, "server", engines.settings))
         stack.push_async_callback(_finish, extractions)
         live = LiveInterviews(store, engines, on_begun=announcer.began, on_settled=extract)
         stack.push_async_callback(live.suspend_all)

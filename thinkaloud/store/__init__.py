@@ -9,6 +9,8 @@ from thinkaloud.errors import Failure
 from thinkaloud.store.database import open_database
 from thinkaloud.store.evidence import EvidenceStore
 from thinkaloud.store.files import FileStore
+from thinkaloud.store.findings import FindingStore
+from thinkaloud.store.groupings import GroupingStore
 from thinkaloud.store.interviews import InterviewStore
 from thinkaloud.store.studies import StudyStore
 
@@ -22,6 +24,8 @@ class Store:
     studies: StudyStore
     interviews: InterviewStore
     evidence: EvidenceStore
+    findings: FindingStore
+    groupings: GroupingStore
     files: FileStore
 
     @classmethod
@@ -30,7 +34,8 @@ class Store:
         url = URL.create("sqlite", database=str(folder / "thinkaloud.db"))
         engine = open_database(url, lock=folder / "migrate.lock")
         stores = StudyStore(engine), InterviewStore(engine), EvidenceStore(engine)
-        return cls(folder, engine, *stores, FileStore(folder))
+        grouped = FindingStore(engine), GroupingStore(engine)
+        return cls(folder, engine, *stores, *grouped, FileStore(folder))
 
     def close(self) -> None:
         self.engine.dispose()

@@ -69,13 +69,89 @@ entries = sa.Table(
     sa.UniqueConstraint("interview", "origin"),
 )
 
+
+def _of_interview() -> sa.ForeignKey:
+    return sa.ForeignKey("interviews.id", ondelete="CASCADE")
+
+
+# Derived from the records.
+
+extractions = sa.Table(
+    "extractions",
+    metadata,
+    sa.Column("interview", _of_interview(), primary_key=True),
+    sa.Column("entries_read", sa.Integer, nullable=False),
+    sa.Column("took_part", sa.Boolean, nullable=False),
+    sa.Column("run", sa.JSON, nullable=False),
+)
+
+visits = sa.Table(
+    "visits",
+    metadata,
+    sa.Column("interview", _of_interview(), primary_key=True),
+    sa.Column("route", sa.String(300), primary_key=True),
+)
+
+groupings = sa.Table(
+    "groupings",
+    metadata,
+    sa.Column("study", sa.String(100), primary_key=True),  # empty for interviews in no study
+    sa.Column("version", sa.Integer, nullable=False),
+)
+
+findings = sa.Table(
+    "findings",
+    metadata,
+    sa.Column("id", sa.String(40), primary_key=True),
+    sa.Column("study", sa.ForeignKey("studies.handle"), index=True),
+    sa.Column("simulated", sa.Boolean, nullable=False),
+    sa.Column("created_at", UtcTime, nullable=False),
+    sa.Column("description", sa.JSON, nullable=False),
+    sa.Column("merged_into", sa.String(40)),
+)
+
 cards = sa.Table(
     "cards",
     metadata,
     sa.Column("id", sa.String(40), primary_key=True),
-    sa.Column(
-        "interview", sa.ForeignKey("interviews.id", ondelete="CASCADE"), nullable=False, index=True
-    ),
+    sa.Column("interview", _of_interview(), nullable=False, index=True),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("card", sa.JSON, nullable=False),
+    # Copied out of the card, to count and filter by.
+    sa.Column("signal_type", sa.String(40), nullable=False),
+    sa.Column("target_surface", sa.String(40), nullable=False),
+    sa.Column("segment", sa.String(100)),
+    sa.Column("intensity", sa.Double, nullable=False),
+    sa.Column("confidence", sa.Double, nullable=False),
+    # For grouping. A release that changes the encoder must clear the vectors.
+    sa.Column("traits", sa.JSON, nullable=False),
+    sa.Column("vector", sa.LargeBinary),
+    sa.Column("changed", sa.Boolean, nullable=False),
+    sa.Column("finding", sa.ForeignKey("findings.id", ondelete="SET NULL"), index=True),
+)
+
+# Decided by people. No job writes to these.
+
+card_decisions = sa.Table(
+    "card_decisions",
+    metadata,
+    # No foreign key: a dismissed card that goes and comes back is still dismissed.
+    sa.Column("card", sa.String(40), primary_key=True),
+    sa.Column("interview", _of_interview(), nullable=False, index=True),
+    sa.Column("review_status", sa.String(20), nullable=False, server_default="needs_review"),
+    sa.Column("reason", sa.Text),
+    sa.Column("annotation", sa.Text),
+    sa.Column("pinned", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("pinned_to", sa.ForeignKey("findings.id"), index=True),
+    sa.Column("manual_card", sa.JSON(none_as_null=True)),
+    sa.Column("decided_at", UtcTime, nullable=False),
+)
+
+finding_decisions = sa.Table(
+    "finding_decisions",
+    metadata,
+    sa.Column("finding", sa.ForeignKey("findings.id"), primary_key=True),
+    sa.Column("title", sa.Text),
+    sa.Column("research_state", sa.String(20), nullable=False, server_default="draft"),
+    sa.Column("decided_at", UtcTime, nullable=False),
 )

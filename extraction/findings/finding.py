@@ -1,0 +1,97 @@
+"""The finding, and its priority."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal, Self
+
+Kind = Literal["problem", "need", "motive"]
+"""Something in their way; something wanted; or a reason for choosing."""
+ResearchState = Literal["draft", "reviewed", "closed"]
+
+FORMULA = "100 × √reach × severity × confidence"
+
+
+@dataclass(frozen=True)
+class Priority:
+    """Each part runs from 0 to 1, and counts each participant once."""
+
+    reach: float
+    """The share of the study's participants who met it."""
+    severity: float
+    """The mean of each one's most intense card."""
+    confidence: float
+    """The mean of each one's surest card."""
+
+    @classmethod
+    def of(cls, cards: Iterable[tuple[str, float, float]], participant_total: int) -> Self:
+        """From each card's participant, intensity and confidence."""
+        worst: dict[str, float] = {}
+        surest: dict[str, float] = {}
+        for participant, intensity, confidence in cards:
+            worst[participant] = max(intensity, worst.get(participant, 0))
+            surest[participant] = max(confidence, surest.get(participant, 0))
+        if not worst:
+            return cls(0, 0, 0)
+        reach = max(0.0001, round(len(worst) / participant_total, 4))
+        return cls(reach, round(fmean(worst.values()), 2), round(fmean(surest.values()), 2))
+
+    @property
+    def score(self) -> int:
+        # The root keeps a blocker that few met above a niggle that many did.
+        return round(100 * math.sqrt(self.reach) * self.severity * self.confidence)
+
+    @property
+    def working(self) -> str:
+        """The formula with this finding's figures in it."""
+        parts = f"√{self.reach:.2g} reach × {self.severity:.2f} severity"
+        return f"100 × {parts} × {self.confidence:.2f} confidence = {self.score}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """What a finding's cards say that it is. Stored: a new field needs a default."""
+
+    title: str
+    kind: Kind = "problem"
+    page: str | None = None
+    """The page's name as a person would say it, such as `cart`."""
+    page_url: str | None = None
+    route: str | None = None
+    """The page's path without ids, such as `/orders/*`."""
+    control: str | None = None
+    error: str | None = None
+    segment_id: str | None = None
+    """The task in which it was met."""
+    lead_id: str | None = None
+    """The card that tells it best."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Description):
+    id: str
+    study: str | None
+    """None for the interviews that were imported into no study."""
+    simulated: bool = False
+    """All of its evidence is simulated, and so are the participants that it counts."""
+    research_state: ResearchState = "draft"
+    evidence_ids: tuple[str, ...]
+    """The lead card first, then the surest."""
+    counter_evidence_ids: tuple[str, ...] = ()
+    """Clean runs through the same task and page, and remarks that the same thing was fine."""
+    interview_count: int
+    participant_count: int
+    participant_total: int
+    priority: Priority
+
+    @property
+    def priority_score(self) -> int:
+        return self.priority.score
+
+    @property
+    def frequency(self) -> str:
+        """Such as "4 of 9 participants"."""
+        who = "simulated participant" if self.simulated else "participant"
+        plural = "" if self.participant_total == 1 else "s"
+        return f"{self.participant_count} of {self.participant_total} {who}{plural}"

@@ -1,0 +1,101 @@
+"""What a card is compared by: its words, and where and on what it happened."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from capture.events import Acted, ParticipantSaid
+from capture.pages import Trail, place
+from capture.record import Record
+from capture.signals import find_moments
+from extraction.cards import Card
+
+MAX_ROUTE_CHARS = 300
+WAY_OUT_MS = 30_000
+"""A control used this soon after a search, on the same page, may be what was searched for."""
+
+_ID = re.compile(r".*\d.*\d.*|\d+|[:*{\[…].*")
+_VARIABLE = re.compile(r"[\"“‘«][^\"”’»]*[\"”’»]|\S+@\S+|\d{4,}|\d+[.,:/]\d+")
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Stored with the card: a new field needs a default."""
+
+    text: str
+    """The participant's words or, when there are none, the page's."""
+    spoken: bool = True
+    route: str | None = None
+    page: str | None = None
+    control: str | None = None
+    error: str | None = None
+    dead: bool = False
+    """Clicks on the control came to nothing."""
+    way_out: tuple[str, ...] = ()
+    """The controls that they went on to use on that page, without leaving it."""
+
+    @property
+    def fault(self) -> str | None:
+        """The same for all who saw the page fail in the same way, whatever they said."""
+        if self.error:
+            return f"{self.route} shows {_VARIABLE.sub('*', self.error.casefold())}"
+        if self.dead and self.control:
+            return f"{self.route} ignores {self.control.casefold()}"
+        return None
+
+
+def route_of(url: str) -> str:
+    """Leaves out the host, so that staging and production agree, and whatever looks like an id."""
+    steps = place(url).split("/")[1:]
+    route = "/" + "/".join("*" if _ID.fullmatch(step) else step for step in steps)
+    return route.replace("\0", "")[:MAX_ROUTE_CHARS]
+
+
+class TraitReader:
+    """Reads one record, for any of its cards."""
+
+    def __init__(self, record: Record) -> None:
+        self._trail = Trail(record)
+        self._actions = [entry for entry in record.of(Acted) if entry.event.label]
+        self._done = {m.entry_ids: m for m in reversed(find_moments(record)) if not m.quote}
+        self.routes = {
+            route_of(visit.page.url)
+            for span in record.spans.values()
+            if span.segment.mode == "observe"
+            for visit in self._trail.during(span)
+        }
+        """The pages reached during tasks."""
+        self.took_part = bool(self._actions or record.of(ParticipantSaid))
+
+    def of(self, card: Card) -> Traits:
+        done = [self._done[f.entry_ids] for f in card.observed_facts if f.entry_ids in self._done]
+        error = next((moment.error for moment in done if moment.kind == "error_shown"), None)
+        dead = any(moment.kind in ("dead_click", "repeated_click") for moment in done)
+        said = " ".join(filter(None, (card.quote, *(other.text for other in card.other_quotes))))
+        page = self._trail.page_at(card.timestamp_ms or 0) if card.page_url else None
+        return Traits(
+            text=said or error or card.control or card.headline,
+            spoken=bool(said),
+            route=route_of(card.page_url) if card.page_url else None,
+            page=page.name if page else None,
+            control=card.control,
+            error=error,
+            dead=dead,
+            way_out=() if error or dead else self._way_out(card),
+        )
+
+    def _way_out(self, card: Card) -> tuple[str, ...]:
+        if card.page_url is None or card.timestamp_ms is None:
+            return ()
+        until_ms = (card.window_end_ms or card.timestamp_ms) + WAY_OUT_MS
+        first = bisect_left(self._actions, card.timestamp_ms, key=lambda entry: entry.t_ms)
+        labels = []
+        for action in self._actions[first:]:
+            if action.t_ms > until_ms:
+                break
+            # A page can be left a moment after the press that leaves it.
+            pages = [self._trail.page_at(action.t_ms + later_ms) for later_ms in (0, 1500)]
+            stayed = all(page and place(page.url) == place(card.page_url) for page in pages)
+            if stayed and action.event.role != "link":
+                labels.append(action.event.label)
+        return tuple(dict.fromkeys(labels))[:3]

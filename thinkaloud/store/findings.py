@@ -1,0 +1,277 @@
+"""Findings, and what people decide about them.
+
+Counts are taken from the cards on every read, so they are true the moment that a card is
+dismissed or an interview is excluded or erased. Titles follow at the next grouping.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+import sqlalchemy as sa
+
+from extraction.findings.finding import Description, Finding, Priority, ResearchState
+from extraction.findings.grouping import new_finding_id, role_of
+from thinkaloud.errors import BadInput
+from thinkaloud.store.evidence import decide, limited, locate_card
+from thinkaloud.store.groupings import (
+    CARDS,
+    DESCRIPTION,
+    Row,
+    absorb,
+    changing,
+    counted_cards,
+    counted_interviews,
+    finding_row,
+)
+from thinkaloud.store.schema import (
+    card_decisions,
+    cards,
+    extractions,
+    finding_decisions,
+    findings,
+    interviews,
+    visits,
+)
+
+MAX_TITLE_CHARS = 300
+
+_PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
+
+
+class FindingStore:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    def of_study(self, handle: str | None, *, simulated: bool = False) -> list[Finding]:
+        """Those with evidence that counts, by priority. None is for interviews in no study."""
+        with self._engine.connect() as connection:
+            found = [each for each in _read(connection, handle, simulated) if each.evidence_ids]
+        return sorted(found, key=lambda f: (-f.priority_score, -f.participant_count, f.id))
+
+    def get(self, finding_id: str) -> Finding | None:
+        """The id of a finding that was merged gives the one that it is now part of."""
+        with self._engine.connect() as connection:
+            row = _current(connection, finding_id)
+            return next(_read(connection, row.study, row.simulated, row.id), None) if row else None
+
+    def participant_total(self, handle: str | None, *, simulated: bool = False) -> int:
+        """Everyone who said or did something in an interview that counts and is extracted."""
+        with self._engine.connect() as connection:
+            return _participant_total(connection, handle, simulated)
+
+    def groups_of(self, interview_ids: Iterable[str]) -> list[tuple[str | None, bool]]:
+        """The studies that these interviews are in, each with whether they are simulated."""
+        query = sa.select(interviews.c.study, interviews.c.kind)
+        with self._engine.connect() as connection:
+            rows = [
+                row for id in interview_ids for row in connection.execute(query.filter_by(id=id))
+            ]
+        return list(dict.fromkeys((row.study, row.kind == "simulated") for row in rows))
+
+    # Decisions. After any of them, the finding never merges with another by itself.
+
+    def rename(self, finding_id: str, title: str | None) -> None:
+        """None gives it back its generated title."""
+        title = limited(title and " ".join(title.split()), MAX_TITLE_CHARS, "A title")
+        with self._deciding(finding_id) as (connection, finding):
+            _hold(connection, finding.id, title=title)
+
+    def set_state(self, finding_id: str, state: ResearchState) -> None:
+        """A review keeps the title and the cards that were reviewed. New cards still join."""
+        if state not in get_args(ResearchState):
+            raise BadInput(f"A finding is draft, reviewed or closed, not {state!r}.")
+        with self._deciding(finding_id) as (connection, finding):
+            _hold(connection, finding.id, research_state=state)
+            if state != "draft":
+                untitled = finding_decisions.update().filter_by(finding=finding.id, title=None)
+                connection.execute(untitled.values(title=finding.description["title"] or None))
+                _pin(connection, _cards_in(connection, finding.id), finding.id)
+
+    def move(self, card_id: str, finding_id: str | None) -> None:
+        """Pins a card to a finding, or with None keeps it out of all."""
+        study = locate_card(self._engine, card_id).study
+        with changing(self._engine, study) as connection:
+            card = locate_card(connection, card_id)
+            target = _required(connection, finding_id) if finding_id else None
+            if target and (target.study, target.simulated) != (study, card.kind == "simulated"):
+                raise BadInput(_APART)
+            for changed in filter(None, {card.finding, target.id if target else None}):
+                _hold(connection, changed)
+            _pin(connection, {card_id: card.interview}, target.id if target else None)
+
+    def unpin(self, card_id: str) -> None:
+        """Lets the next grouping place the card."""
+        card = locate_card(self._engine, card_id)
+        with changing(self._engine, card.study) as connection:
+            decide(connection, card_id, card.interview, pinned=False, pinned_to=None)
+            connection.execute(cards.update().filter_by(id=card_id).values(changed=True))
+
+    def merge(self, finding_id: str, into: str) -> None:
+        with self._deciding(finding_id) as (connection, finding):
+            target = _required(connection, into)
+            if (target.study, target.simulated) != (finding.study, finding.simulated):
+                raise BadInput(_APART)
+            if target.id == finding.id:
+                return
+            _hold(connection, target.id)
+            absorb(connection, finding.id, target.id)
+            pinned = card_decisions.update().filter_by(pinned_to=finding.id)
+            connection.execute(pinned.values(pinned_to=target.id))
+            _pin(connection, _cards_in(connection, target.id), target.id)
+
+    def split(self, finding_id: str, card_ids: Collection[str], title: str | None = None) -> str:
+        """Makes a new finding of some of this one's cards, and returns its id."""
+        with self._deciding(finding_id) as (connection, finding):
+            staying = _cards_in(connection, finding.id)
+            if not card_ids or not set(card_ids) < set(staying):
+                raise BadInput("Choose some of the finding's cards to split off, but not all.")
+            leaving = {card_id: staying.pop(card_id) for card_id in sorted(set(card_ids))}
+            _hold(connection, finding.id)
+            _pin(connection, staying, finding.id)
+            return _found(connection, leaving, title)
+
+    def create(self, card_id: str, title: str | None = None) -> str:
+        """Makes a new finding of one card, and returns its id."""
+        with changing(self._engine, locate_card(self._engine, card_id).study) as connection:
+            card = locate_card(connection, card_id)
+            if card.finding:
+                _hold(connection, card.finding)
+            return _found(connection, {card_id: card.interview}, title)
+
+    @contextmanager
+    def _deciding(self, finding_id: str) -> Iterator[tuple[sa.Connection, Row]]:
+        with self._engine.connect() as connection:
+            study = _required(connection, finding_id).study
+        with changing(self._engine, study) as connection:
+            yield connection, _required(connection, finding_id)
+
+
+_APART = "A finding holds one study's evidence, and never mixes simulated evidence with people's."
+
+
+def _current(connection: sa.Connection, finding_id: str) -> Row | None:
+    row = connection.execute(findings.select().filter_by(id=finding_id)).first()
+    return _current(connection, row.merged_into) if row and row.merged_into else row
+
+
+def _required(connection: sa.Connection, finding_id: str) -> Row:
+    row = _current(connection, finding_id)
+    if row is None:
+        raise BadInput(f"There is no finding {finding_id!r}.")
+    return row
+
+
+def _cards_in(connection: sa.Connection, finding_id: str) -> dict[str, str]:
+    query = sa.select(cards.c.id, cards.c.interview).filter_by(finding=finding_id)
+    return {row.id: row.interview for row in connection.execute(query)}
+
+
+def _pin(connection: sa.Connection, interview_of: dict[str, str], finding_id: str | None) -> None:
+    for card_id, interview_id in interview_of.items():
+        decide(connection, card_id, interview_id, pinned=True, pinned_to=finding_id)
+        connection.execute(cards.update().filter_by(id=card_id).values(finding=finding_id))
+
+
+def _hold(connection: sa.Connection, finding_id: str, **decided: object) -> None:
+    decided["decided_at"] = datetime.now(UTC)
+    change = finding_decisions.update().filter_by(finding=finding_id).values(decided)
+    if not connection.execute(change).rowcount:
+        connection.execute(finding_decisions.insert().values(finding=finding_id, **decided))
+
+
+def _found(connection: sa.Connection, interview_of: dict[str, str], title: str | None) -> str:
+    first = locate_card(connection, next(iter(interview_of)))
+    taken = set(connection.scalars(sa.select(findings.c.id).filter_by(study=first.study)))
+    finding_id = new_finding_id(first.id, taken)
+    description = Description(title=first.card["headline"], lead_id=first.id)
+    row = finding_row(finding_id, first.study, first.kind == "simulated", description)
+    connection.execute(findings.insert(), row)
+    _hold(connection, finding_id, title=limited(title, MAX_TITLE_CHARS, "A title"))
+    _pin(connection, interview_of, finding_id)
+    return finding_id
+
+
+def _read(
+    connection: sa.Connection, study: str | None, simulated: bool, only: str | None = None
+) -> Iterator[Finding]:
+    described = (
+        sa.select(findings, finding_decisions.c.title, finding_decisions.c.research_state)
+        .select_from(findings.outerjoin(finding_decisions))
+        .where(findings.c.study == study, findings.c.simulated == simulated)
+        .where(findings.c.id == only if only else findings.c.merged_into.is_(None))
+    )
+    figures = (cards.c.signal_type, cards.c.intensity, cards.c.confidence)
+    linked = (
+        sa.select(cards.c.finding, cards.c.id, cards.c.interview, _PARTICIPANT, *figures)
+        .select_from(CARDS)
+        .where(counted_cards(study, simulated))
+        .where(cards.c.finding == only if only else cards.c.finding.is_not(None))
+    )
+    members: dict[str, list[Row]] = defaultdict(list)
+    for card in connection.execute(linked):
+        members[card[0]].append(card)
+    total = _participant_total(connection, study, simulated)
+    clean = _clean_runs(connection, study, simulated)
+    for row in connection.execute(described):
+        yield _finding(row, members[row.id], total, clean)
+
+
+def _finding(
+    row: Row, members: Sequence[Row], total: int, clean: dict[tuple[Any, Any], tuple[str, ...]]
+) -> Finding:
+    description = DESCRIPTION.validate_python(row.description)
+    evidence, counter, figures, interview_ids = [], [], [], set()
+    for _, card_id, interview_id, participant, signal_type, intensity, confidence in members:
+        if role_of(signal_type) == "counter":
+            counter.append(card_id)
+            continue
+        evidence.append((card_id != description.lead_id, -confidence, card_id))
+        if signal_type != "recovery_success":
+            figures.append((participant, intensity, confidence))
+            interview_ids.add(interview_id)
+    participant_count = len({participant for participant, _, _ in figures})
+    total = max(total, participant_count)  # An interview may have ended between two queries.
+    runs = clean.get((description.segment_id, description.route), ())
+    described: dict[str, Any] = vars(description) | {"title": row.title or description.title}
+    return Finding(
+        **described,
+        id=row.id,
+        study=row.study,
+        simulated=row.simulated,
+        research_state=row.research_state or "draft",
+        evidence_ids=tuple(card_id for *_, card_id in sorted(evidence)) if figures else (),
+        counter_evidence_ids=(*sorted(counter), *runs) if counter else runs,
+        interview_count=len(interview_ids),
+        participant_count=participant_count,
+        participant_total=total,
+        priority=Priority.of(figures, total),
+    )
+
+
+def _participant_total(connection: sa.Connection, study: str | None, simulated: bool) -> int:
+    query = (
+        sa.select(sa.func.count(_PARTICIPANT.distinct()))
+        .select_from(interviews.join(extractions))
+        .where(counted_interviews(study, simulated), extractions.c.took_part)
+    )
+    return connection.scalar(query) or 0
+
+
+def _clean_runs(
+    connection: sa.Connection, study: str | None, simulated: bool
+) -> dict[tuple[Any, Any], tuple[str, ...]]:
+    """By task and page. One clean run speaks against every finding on its way."""
+    query = (
+        sa.select(cards.c.segment, visits.c.route, cards.c.id)
+        .select_from(CARDS.join(visits, visits.c.interview == cards.c.interview))
+        .where(counted_cards(study, simulated), cards.c.signal_type == "smooth_completion")
+        .where(card_decisions.c.pinned.is_not(True))
+        .order_by(cards.c.id)
+    )
+    runs: dict[tuple[Any, Any], list[str]] = defaultdict(list)
+    for segment, route, card_id in connection.execute(query):
+        runs[segment, route].append(card_id)
+    return {key: tuple(ids) for key, ids in runs.items()}
