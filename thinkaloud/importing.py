@@ -1,27 +1,38 @@
 """Brings transcripts and recordings into the store, as interviews that await extraction."""
 
+import asyncio
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from capture.importing import records
-from capture.importing.lines import Unreadable
-from capture.importing.reading import read_transcript
+from capture.importing.lines import Line, Progress, Unreadable
+from capture.importing.reading import is_document, read_transcript
 from capture.importing.roles import NOBODY, Casting, guess_roles, named_roles, participant_label
 from capture.record import Record
+from inference.files import ModelFiles
+from inference.interfaces import ModelUnavailable, Transcriber
+from inference.whisper import WhisperTranscriber, default_model
 from studies.fields import kebab
-from studies.script import MAX_HANDLE_LENGTH, Script, Segment
+from studies.script import MAX_HANDLE_LENGTH, Defaults, Script, Segment
 from studies.script import Study as StudyDetails
 from thinkaloud.errors import BadInput
+from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 from thinkaloud.store.studies import Study
 
 DEFAULT_STUDY = "imported"
+
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
+
+Ears = Callable[[str], Transcriber]
+"""Gives the transcriber for a language. It is asked only for a recording that is new."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +46,11 @@ class Choices:
     """Speakers' names, or `none` alone."""
 
     def __post_init__(self) -> None:
-        if self.study is not None and not self.study == kebab(self.study)[:MAX_HANDLE_LENGTH] != "":
+        handle = kebab(self.study or "")[:MAX_HANDLE_LENGTH].strip("-") or "checkout"
+        if self.study not in (None, handle):
             raise BadInput(
                 f"The study cannot be called {self.study!r}. A handle has lower-case letters, "
-                f"digits and hyphens, such as {kebab(self.study)[:40].strip('-') or 'checkout'}."
+                f"digits and hyphens, such as {handle}."
             )
         if self.language is not None and not _LANGUAGE_TAG.fullmatch(self.language):
             raise BadInput(
@@ -48,9 +60,6 @@ class Choices:
             raise BadInput(f"Give either the interviewers' names or {NOBODY}, not both.")
 
 
-_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
-
-
 @dataclass(frozen=True)
 class Imported:
     record: Record
@@ -58,13 +67,76 @@ class Imported:
     is_new: bool
 
 
-def import_file(store: Store, path: Path, choices: Choices, *, name: str | None = None) -> Imported:
-    """Blocks. `name` stands for an upload's temporary path. Raises `Unreadable`."""
+def import_file(
+    store: Store,
+    path: Path,
+    choices: Choices,
+    ears: Ears,
+    *,
+    name: str | None = None,
+    progress: Progress = lambda done_ms, length_ms: None,
+) -> Imported:
+    """Blocks, and for a recording runs an event loop of its own. `name` stands in for an upload's
+    temporary one. Raises `Unreadable`, and then has stored nothing."""
+    name = os.fsencode(name or path.name).decode(errors="replace")
     try:
-        lines = read_transcript(path.read_bytes())
+        is_recording = not is_document(path)
+        lines = [] if is_recording else read_transcript(path, name)
     except OSError as error:
         raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
-    interview_id = records.transcript_id(lines)
+    if is_recording:
+        return _import_recording(store, path, name, choices, ears, progress)
+    return _keep(store, records.transcript_id(lines), name, lines, choices, engines={})
+
+
+def local_ears(settings: Settings) -> Ears:
+    """Recordings stay on this machine whatever is configured, since nothing tells us where the
+    people in them agreed that their voices could go."""
+    load = cache(partial(WhisperTranscriber.load, ModelFiles(settings.models)))
+
+    def ears(language: str) -> Transcriber:
+        transcriber = load(settings.whisper_model or default_model(language))
+        transcriber.check_language(language)
+        return transcriber
+
+    return ears
+
+
+def _import_recording(
+    store: Store, path: Path, name: str, choices: Choices, ears: Ears, progress: Progress
+) -> Imported:
+    from capture.importing.recordings import open_recording, transcribe
+
+    recording = open_recording(path)
+    study = store.studies.get(choices.study or DEFAULT_STUDY)
+    language = choices.language or (study.script.defaults if study else Defaults()).language
+    interview_id = records.imported_id(recording.digest)
+    stored = store.interviews.get(interview_id)
+    if stored and choices.language in (None, stored.record.script.defaults.language):
+        return correct(store, stored.record, choices)
+    try:
+        transcriber = ears(language)
+    except ModelUnavailable as error:
+        raise Unreadable(str(error)) from None
+    lines = asyncio.run(transcribe(recording, transcriber, language, progress))
+    engines = {"ears": transcriber.engine}
+    if stored:  # It was heard in the wrong language.
+        entries = records.entries_of(lines, engines, recording.length_ms)
+        return correct(store, replace(stored.record, entries=entries), choices)
+    for chunk in recording.chunks():
+        store.files.put_audio(interview_id, chunk)
+    return _keep(store, interview_id, name, lines, choices, engines, recording.length_ms)
+
+
+def _keep(
+    store: Store,
+    interview_id: str,
+    name: str,
+    lines: Sequence[Line],
+    choices: Choices,
+    engines: dict[str, str],
+    length_ms: int = 0,
+) -> Imported:
     with FileLock(store.folder / "import.lock"):
         if stored := store.interviews.get(interview_id):
             return correct(store, stored.record, choices)
@@ -72,15 +144,16 @@ def import_file(store: Store, path: Path, choices: Choices, *, name: str | None 
         casting = named_roles(lines, given) if given else guess_roles(lines)
         study = _study(store, choices.study or DEFAULT_STUDY)
         language = choices.language or study.script.defaults.language
+        entries = records.entries_of(lines, engines, length_ms)
         record = Record(
             interview_id,
             records.script_for(study.script, language, interviewed=bool(casting.interviewers)),
             datetime.now(UTC),
-            records.with_interviewers(records.entries_of(lines, {}), casting.interviewers),
+            records.with_interviewers(entries, casting.interviewers),
             choices.participant or participant_label(lines, casting.interviewers),
             study.handle,
-            "imported",
-            _printable(name or path.name),
+            kind="imported",
+            source=name,
             timed=any(line.start_ms is not None for line in lines),
         )
         store.interviews.create(record, study.revision, token=None)
@@ -113,21 +186,3 @@ def _study(store: Store, handle: str) -> Study:
     details = StudyDetails(handle=handle, title=handle.replace("-", " ").capitalize())
     blank = Script(study=details, segments=(Segment(id=records.SEGMENT, mode="talk"),))
     return store.studies.get(handle) or store.studies.save(blank)
-
-
-def _printable(name: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return os.fsencode(name).decode(errors="replace")
-
-
-def files_in(folder: Path, store: Store) -> Iterator[Path]:
-    """With p2 before p10. A hidden folder is given whole, and the data folder not at all."""
-    for path in sorted(folder.iterdir(), key=_natural_order):
-        if not path.is_dir() or path.is_symlink() or path.name.startswith("."):
-            yield path
-        elif not path.samefile(store.folder):
-            yield from files_in(path, store)
-
-
-def _natural_order(path: Path) -> str:
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), path.name.casefold())

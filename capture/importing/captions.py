@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from capture.importing.labels import continues, speakers_among, split_label, turns_run_on
 from capture.importing.lines import Line, Unreadable
+from capture.importing.markup import without_bold_opening
 from capture.importing.names import could_be_name, is_capitalised
 from capture.importing.times import CLOCK, clock_ms
 
@@ -20,7 +21,7 @@ _IDENTIFIER = re.compile(r"[\w/-]*\d")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,80})? ([^<>]{1,200})>")
 _MARKUP = re.compile(
     r"</?(?:[cibuv]|lang|ruby|rt|font|span|em|strong)(?:[. ][^<>]{0,200})?>"
-    r"|<[\d:.]{5,14}>|\{\\[^{}]{1,60}\}|\*\*",
+    r"|<[\d:.]{5,14}>|\{\\[^{}]{1,60}\}",
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
@@ -105,7 +106,7 @@ def _voiced(body: Sequence[str], *, last: bool) -> list[Line]:
 
 
 def _plain(text: str) -> str:
-    text = _MARKUP.sub("", text)
+    text = without_bold_opening(_MARKUP.sub("", text))
     return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
 
 

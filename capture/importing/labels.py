@@ -12,7 +12,7 @@ from capture.importing.names import (
     stated_role,
 )
 
-_TURN_MARK = re.compile(r"(?:>>|[-–—•])\s?")
+_TURN_MARK = re.compile(r"(?:>>|[-–—•]) ?|\d{1,4}[.)] ")
 _LABEL = re.compile(r"(?P<name>[^:：]{1,90}?) ?(?::(?!//|(?<=\d:)\d)|：) ?(?P<words>.*)")
 _LABEL_WITHOUT_COLON = re.compile(r"(?P<name>\[[^\]]{1,30}\]|[^–—-]{1,30}(?= [–—-] ))[ –—-]+(.*)")
 _SENTENCE_END = re.compile(r"[.?!…。？！؟][\"'”’)\]»]{0,2}$")

@@ -1,6 +1,10 @@
 """What every reader produces, and how it says that it cannot."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+Progress = Callable[[int, int], None]
+"""Told the milliseconds transcribed so far, and the recording's length."""
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,8 @@ class Line:
     start_ms: int | None = None
     end_ms: int | None = None
     confidence: float = 1.0
+    interviewing: bool = False
+    """The file says, apart from the name, that this speaker is an interviewer."""
 
 
 class Unreadable(Exception):

@@ -30,7 +30,9 @@ _SECOND_INTERVIEWER_ASKS = 0.6
 class Casting:
     interviewers: tuple[str, ...]
     reason: str = ""
-    """Why they were taken for interviewers, such as `by name`."""
+    """Why they were taken for interviewers, such as `asks the questions`."""
+    certain: bool = False
+    """The researcher named them."""
 
 
 @dataclass
@@ -46,10 +48,11 @@ class _Habits:
 
 def guess_roles(lines: Sequence[Line]) -> Casting:
     habits = _habits(lines)
-    named = [name for name in habits if stated_role(name) == "interviewer"]
-    unstated = [name for name in habits if stated_role(name) is None]
+    declared = {line.speaker for line in lines if line.interviewing}
+    named = [name for name in habits if name in declared or stated_role(name) == "interviewer"]
+    unstated = [name for name in habits if name not in named and stated_role(name) is None]
     talk = sum(habit.characters for habit in habits.values())
-    reason = "by name"
+    reason = "the file says so"
     if not named and unstated and len(habits) > 1:
         opener = next(iter(habits))
 
@@ -112,13 +115,13 @@ def named_roles(lines: Sequence[Line], wanted: Sequence[str]) -> Casting:
     belong to other files are passed over, so that one command can correct a folder."""
     speakers = speakers_of(lines)
     if not speakers or [name.casefold() for name in wanted] == [NOBODY]:
-        return Casting((), "as you said")
+        return Casting((), "as you said", certain=True)
     chosen = {speaker for name in wanted for speaker in _called(name, speakers)}
     if not chosen:
         raise Unreadable(
             f"Nobody in it is called {' or '.join(wanted)}. Its speakers are {', '.join(speakers)}."
         )
-    return Casting(tuple(name for name in speakers if name in chosen), "as you said")
+    return Casting(tuple(name for name in speakers if name in chosen), "as you said", certain=True)
 
 
 def _called(name: str, speakers: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from thinkaloud.cli.options import Data, Json, Models
+from thinkaloud.cli.options import Data, Json, Local, Models
 from thinkaloud.cli.output import count, print_json, say, say_error
 from thinkaloud.errors import BadInput, Failure
 
@@ -40,7 +40,7 @@ def extract(
         str | None,
         typer.Option(metavar="CODE", help="The language spoken.", show_default="the study's"),
     ] = None,
-    local: Annotated[bool, typer.Option("--local", help="Use only the keyless parts.")] = False,
+    local: Local = False,
     models: Models = None,
     data: Data = None,
     as_json: Json = False,

@@ -1,13 +1,32 @@
 """Turns the arguments of `extract` into interviews, saying what it makes of each."""
 
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from capture.importing.lines import Unreadable
+from rich import progress as bars
+from rich.console import Console
+
+from capture.events import InterviewStarted
+from capture.importing.lines import NotATranscript, Progress, Unreadable
+from capture.importing.records import lines_of
+from capture.importing.roles import speakers_of
 from capture.record import Record
-from thinkaloud.cli.output import say, say_error
-from thinkaloud.importing import Choices, Imported, files_in, import_file
+from thinkaloud.cli.output import count, say, say_error
+from thinkaloud.importing import Choices, Imported, correct, import_file, local_ears
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
+
+# In a folder, a file of the first kind is meant as an interview; one of the second may be.
+_MEANT = re.compile(
+    r"\.(vtt|webvtt|srt|sbv|txt|text|md|markdown|docx|wav|mp3|m4a|aac|flac|og[agv]|opus|wma|aiff?"
+    r"|amr|caf|mp4|m4v|mov|mk[av]|web[am]|avi|wmv|3gp|mpe?g)"
+)
+_MAYBE = re.compile(r"\.(jsonl?|csv|tsv|pdf|rtf|doc|odt|xlsx?)")
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
+_SPEAKERS_NAMED = 8
 
 
 class Intake:
@@ -16,22 +35,148 @@ class Intake:
         self.failures: list[dict[str, str]] = []
         self._store = store
         self._choices = choices
+        self._ears = local_ears(settings)
 
     def take(self, source: str) -> None:
-        try:
-            if Path(source).is_dir():
-                for path in files_in(Path(source), self._store):
-                    self.take(str(path))
-            elif Path(source).exists():
-                self._add(source, import_file(self._store, Path(source), self._choices))
-            elif stored := self._store.interviews.get(source):
-                self.records[source] = stored.record
+        path = Path(source)
+        with self._going_on_after_failure(source):
+            if source and path.is_dir():
+                if not self._take_folder(path):
+                    raise Unreadable("The folder holds no transcript or recording.")
+            elif path.is_file():
+                self._take_file(path)
+            elif source and path.exists():
+                raise Unreadable("It is a pipe or a device. Save it to a file first.")
             else:
-                raise Unreadable("There is no such file or interview.")
-        except Unreadable as error:
-            self.failures.append({"source": source, "error": str(error)})
-            say_error(f"{source}: {error}")
+                self._take_interview(source)
+
+    @contextmanager
+    def _going_on_after_failure(self, source: str) -> Iterator[None]:
+        try:
+            yield
+        except (Unreadable, OSError) as error:
+            cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+            self.failures.append({"source": source, "error": cause})
+            say_error(f"{source}: {cause}")
+
+    def _take_interview(self, interview_id: str) -> None:
+        stored = self._store.interviews.get(os.fsencode(interview_id).decode(errors="replace"))
+        if stored is None:
+            raise Unreadable(
+                f"There is no such file, and no such interview in {self._store.folder}."
+            )
+        record = stored.record
+        if record.status is None:
+            raise Unreadable("The interview is still running. Wait until it has ended.")
+        if self._choices == Choices():
+            self.records[record.id] = record
+        elif record.kind != "imported":
+            raise Unreadable("Only an imported interview's study and speakers can be changed.")
+        elif self._choices.language and _was_transcribed(record):
+            raise Unreadable("To transcribe it in another language, name the recording's file.")
+        else:
+            self._add(interview_id, correct(self._store, record, self._choices))
+
+    def _take_folder(self, folder: Path) -> bool:
+        """Returns whether it held anything worth trying."""
+        tried = False
+        for path in sorted(folder.iterdir(), key=_natural_order):
+            with self._going_on_after_failure(str(path)):
+                if cause := self._cause_to_skip(path):
+                    _note_skipped(path, cause)
+                else:
+                    tried |= self._take_folder(path) if path.is_dir() else self._try_file(path)
+        return tried
+
+    def _cause_to_skip(self, path: Path) -> str | None:
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            return "It is hidden."
+        if path.is_dir():
+            if path.samefile(self._store.folder):
+                return "It is the data folder."
+            return "It is a link to a folder." if path.is_symlink() else None
+        suffix = path.suffix.lower()
+        related = _MEANT.fullmatch(suffix) or _MAYBE.fullmatch(suffix)
+        if not related or _PAPERWORK.match(path.name) or not path.is_file():
+            return "It is not named like a transcript or recording."
+        return None
+
+    def _try_file(self, path: Path) -> bool:
+        with self._going_on_after_failure(str(path)):
+            try:
+                self._take_file(path)
+            except NotATranscript as error:
+                if _MEANT.fullmatch(path.suffix.lower()):
+                    raise
+                _note_skipped(path, str(error))
+                return False
+        return True
+
+    def _take_file(self, path: Path) -> None:
+        with _progress_bar(path) as progress:
+            imported = import_file(self._store, path, self._choices, self._ears, progress=progress)
+        self._add(str(path), imported)
 
     def _add(self, source: str, imported: Imported) -> None:
-        self.records[imported.record.id] = imported.record
-        say(source, str(imported.casting), stderr=True)
+        record = imported.record
+        self.records[record.id] = record
+        lines = lines_of(record)
+        size = count(len(lines), "utterance") + ("" if record.timed else " without times")
+        known = "" if imported.is_new else f", imported before from {record.source}"
+        say((source, "bold"), f": {size}{known}.", stderr=True)
+        say(f"  {_roles(imported, speakers_of(lines))}", stderr=True)
+
+
+def _roles(imported: Imported, speakers: list[str]) -> str:
+    record, casting = imported.record, imported.casting
+    counted = f" Counted as {record.participant}." if record.participant else ""
+    if not speakers:
+        cause = "Voices are not told apart" if _was_transcribed(record) else "No speaker is named"
+        return f"{cause}, so all of it is the participant's.{counted}"
+    others = [name for name in speakers if name not in casting.interviewers]
+    if record.participant in others:
+        counted = "" if len(others) == 1 else counted
+    reason = f" ({casting.reason})" if casting.reason else ""
+    hint = "" if casting.certain else " If that is wrong, add --interviewer NAME, or none."
+    return (
+        f"Interviewer: {_listed(casting.interviewers) or 'none'}{reason}. "
+        f"Participant: {_listed(others) or 'not named'}.{counted}{hint}"
+    )
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _SPEAKERS_NAMED
+    return ", ".join(names[:_SPEAKERS_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _was_transcribed(record: Record) -> bool:
+    return any("ears" in entry.event.engines for entry in record.of(InterviewStarted))
+
+
+def _note_skipped(path: Path, cause: str) -> None:
+    say((f"Skipped {path}. {cause}", "dim"), stderr=True)
+
+
+def _natural_order(path: Path) -> str:
+    """p2 before p10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), path.name.casefold())
+
+
+@contextmanager
+def _progress_bar(path: Path) -> Iterator[Progress]:
+    """Appears only if there is something to transcribe."""
+    columns = bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn()
+    bar = bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    task = bar.add_task("")
+
+    def show(done_ms: int, length_ms: int) -> None:
+        if not bar.live.is_started:
+            say(f"Transcribing {path}…", stderr=True)
+            bar.start()
+        bar.update(task, completed=done_ms, total=length_ms)
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from capture.events import Event, InterviewEnded
 from capture.record import Entry, Record
 from studies.script import Script
-from thinkaloud.store.schema import entries, interviews
+from thinkaloud.store.schema import cards, entries, interviews
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 RUNNING = "running"
@@ -59,13 +59,17 @@ class InterviewStore:
             "revision": revision,
             "script": record.script.model_dump(mode="json"),
             "participant": record.participant,
+            "last_entry": max(e.id for e in record.of(InterviewEnded)),
             "extracted_through": 0,
         }
-        read = entries.c.id <= record.entries[-1].id  # a later append is not ours to drop
+        this = interviews.c.id == record.id
+        moved = sa.select(interviews.c.id).where(this, interviews.c.study != record.study)
         with self._engine.begin() as connection:
-            connection.execute(entries.delete().filter_by(interview=record.id).where(read))
+            # Its cards must not stay in the findings of a study that it leaves.
+            connection.execute(cards.delete().where(cards.c.interview.in_(moved)))
+            connection.execute(entries.delete().filter_by(interview=record.id))
             connection.execute(entries.insert(), _rows(record.id, record.entries, {}))
-            connection.execute(interviews.update().filter_by(id=record.id).values(details))
+            connection.execute(interviews.update().where(this).values(details))
 
     def append(
         self,

@@ -1,0 +1,232 @@
+"""Transcripts laid out for reading: plain text, Markdown, and what Meet, Otter and Word save."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from capture.importing.labels import (
+    continues,
+    ends_sentence,
+    speakers_among,
+    split_label,
+    turns_run_on,
+    unwrap,
+)
+from capture.importing.lines import Line
+from capture.importing.markup import Row, plain_rows
+from capture.importing.names import (
+    bare,
+    could_be_name,
+    is_capitalised,
+    is_header_field,
+    is_placeholder,
+    stated_role,
+)
+from capture.importing.times import CLOCK, clock_ms
+
+_TIMES = rf"(?P<start>{CLOCK})(?: ?(?:[-–—]{{1,2}}>?|to) ?(?P<end>{CLOCK}))?"
+_TIME_FIRST = re.compile(rf"(?P<open>[\[(#])?{_TIMES}(?(open)[\])#]|(?!\w))[ :|–—-]*(?P<words>.*)")
+_NAME_THEN_TIME = re.compile(
+    rf"(?P<name>[^:]{{1,90}}?)(?::? ?(?P<open>[\[(])|[ :,|•·–—-]{{1,3}}){_TIMES}(?(open)[\])])"
+    r"(?::? ?$|(?(open):?|:) (?P<words>.+))"
+)
+_TIME_LAST = re.compile(rf" ?(?:\[{CLOCK}\]|#{CLOCK}(?:-\d)?#)$")
+_BOILERPLATE = re.compile(
+    r"Transcribed by \S+|Transcription ended after \S+|This editable transcript was computer.*"
+    r"|.{1,60} (?:started|stopped) transcription|\[?End of (?:transcript|interview|recording)\.?\]?"
+    r"|Page \d+(?: of \d+)?",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"([^:]{1,30}): ?(.{0,200})")
+_SPEECH = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Ii]t|is|was|[Oo]kay|OK|[Ss]o|[Uu][mh]|n['’]t)\b")
+_TITLE_WORDS = 12
+_HEADER_ROWS = 30
+_WORDS_TO_A_SENTENCE_AT_MOST = 60
+_WRAPPED_AT_LEAST = 30
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A row, taken apart on the assumption that its label is a speaker."""
+
+    row: Row
+    words: str
+    label: str | None = None
+    start_ms: int | None = None
+    end_ms: int | None = None
+
+
+def read_prose(text: str) -> list[Line]:
+    rows = [row for row in plain_rows(text) if not _BOILERPLATE.fullmatch(row.text)]
+    stamps = [stamp for row in rows if (stamp := _TIME_FIRST.fullmatch(row.text))]
+    stamped = len(stamps) >= max(2, len(rows) / 3)
+    pieces = _with_lone_names([_taken_apart(row, stamped) for row in rows])
+    fields = _header_fields(pieces)
+    pieces = pieces[len(fields) :]
+    speakers = speakers_among(list(_labels_of_paragraphs(pieces)))
+    pieces = [p if p.label in speakers else _unlabelled(p, stamped) for p in pieces]
+    lines = _turns(_without_titles(pieces, speakers), speakers)
+    declared = {f.words for f in fields if f.label and stated_role(f.label) == "interviewer"}
+    return [
+        replace(line, interviewing=True) if bare(line.speaker or "") in declared - {""} else line
+        for line in lines
+    ]
+
+
+def _taken_apart(row: Row, stamped: bool) -> _Piece:
+    piece = _timed(row, stamped)
+    if piece.start_ms is None and (found := _NAME_THEN_TIME.fullmatch(row.text)):
+        name = unwrap(found["name"])
+        if could_be_name(name) and (is_capitalised(name) or " " not in name):
+            return _Piece(row, found["words"] or "", name, *_times(found))
+    label, words = split_label(piece.words)
+    if row.heading and words and not ends_sentence(words):  # as in "Shopping: first try"
+        label, words = None, piece.words
+    if label is None and piece.start_ms is not None and is_placeholder(words):
+        label, words = words, ""
+    if label and piece.start_ms is None:
+        piece = _timed(replace(row, text=words), stamped=False)
+        return replace(piece, row=row, label=label)
+    return replace(piece, words=words, label=label)
+
+
+def _timed(row: Row, stamped: bool) -> _Piece:
+    """`10:30 is when I order` begins with no timestamp, unless most rows begin with one."""
+    text = _TIME_LAST.sub("", row.text) or row.text
+    found = _TIME_FIRST.fullmatch(text)
+    if found is None:
+        return _Piece(row, text)
+    words = found["words"]
+    exact = found["end"] or found["start"].count(":") > 1
+    if stamped or exact or found["open"] or not words or split_label(words)[0]:
+        return _Piece(row, words, None, *_times(found))
+    return _Piece(row, text)
+
+
+def _times(found: re.Match[str]) -> tuple[int, int | None]:
+    return clock_ms(found["start"]), clock_ms(found["end"]) if found["end"] else None
+
+
+def _unlabelled(piece: _Piece, stamped: bool) -> _Piece:
+    return _timed(piece.row, stamped) if piece.label else piece
+
+
+def _with_lone_names(pieces: list[_Piece]) -> list[_Piece]:
+    """A name on a row of its own, with no colon or time, is believed once it has come back."""
+    lone = Counter(
+        piece.words
+        for piece in pieces
+        if not piece.label and piece.words and not ends_sentence(piece.words)
+        if could_be_name(piece.words) and is_capitalised(piece.words)
+    )
+    names = {name for name in lone if lone[name] > 1 or (is_placeholder(name) and len(name) > 1)}
+    if len(names) < 2 or sum(lone[name] for name in names) < len(pieces) / 8:
+        return pieces
+    return [
+        replace(p, label=p.words, words="") if not p.label and p.words in names else p
+        for p in pieces
+    ]
+
+
+def _header_fields(pieces: Sequence[_Piece]) -> Sequence[_Piece]:
+    """The rows above the text, down to the last such as `Date: 3 May` or `Interviewer: Ann`."""
+    labels = Counter(bare(piece.label) for piece in pieces if piece.label)
+    end = 0
+    for number, piece in enumerate(pieces[:_HEADER_ROWS], 1):
+        name = field[1] if (field := _FIELD.fullmatch(piece.row.text)) else ""
+        if is_header_field(name) and len(name.split()) <= 3 and not _SPEECH.search(name):
+            end = number
+        elif piece.start_ms is not None:
+            break
+        elif piece.label:
+            is_name = _is_title(piece.words) and is_capitalised(piece.words)
+            in_block = bool(end) and not piece.row.opens_paragraph
+            once = labels[bare(piece.label)] == 1
+            introduces = is_name and (in_block or once or bare(piece.words) in labels)
+            entitles = once and piece.words and _is_title(piece.row.text)
+            if not (introduces and is_placeholder(piece.label)) and not (
+                entitles and (piece.row.heading or is_header_field(piece.words))
+            ):
+                break
+            end = number
+        elif not (piece.row.heading or _is_title(piece.words)):
+            break
+    return pieces[:end] if end < len(pieces) else []
+
+
+def _is_title(text: str) -> bool:
+    if not text or text[0].islower() or text[-1] == "," or ends_sentence(text):
+        return False
+    return len(text.split()) <= _TITLE_WORDS and not _SPEECH.search(text)
+
+
+def _labels_of_paragraphs(pieces: Sequence[_Piece]) -> Iterator[str | None]:
+    before = None
+    for piece in pieces:
+        if before and not before.label and _is_wrapped(before, piece) and piece.words[:1].islower():
+            pass
+        elif piece.label:
+            yield piece.label
+        elif before and piece.words and not piece.row.heading:
+            announced = before.label and not before.words
+            if not announced and not _is_wrapped(before, piece):
+                yield None
+        elif piece.words and not piece.row.heading and not _is_title(piece.words):
+            yield None
+        before = piece
+
+
+def _is_wrapped(before: _Piece, piece: _Piece) -> bool:
+    if piece.row.opens_paragraph or not before.words or ends_sentence(before.words):
+        return False
+    return len(before.row.text) >= _WRAPPED_AT_LEAST or piece.words[:1].islower()
+
+
+def _without_titles(pieces: Sequence[_Piece], speakers: set[str]) -> Sequence[_Piece]:
+    """In a dialogue, nobody said what stands above the first name."""
+    above = 0
+    first_name = next((n for n, piece in enumerate(pieces) if piece.label), len(pieces))
+    in_dialogue = len(speakers) > 1 and first_name <= _HEADER_ROWS
+    punctuated = _is_punctuated(pieces)
+    for piece, following in pairwise(pieces[: first_name + 1]):
+        if piece.start_ms is not None:
+            break
+        apart = following.row.opens_paragraph or (punctuated and not _is_wrapped(piece, following))
+        announces = apart or following.label or following.start_ms is not None
+        if not (in_dialogue or piece.row.heading or (announces and _is_title(piece.words))):
+            break
+        above += 1
+    return pieces if above == len(pieces) - 1 > 1 and not punctuated else pieces[above:]
+
+
+def _is_punctuated(pieces: Sequence[_Piece]) -> bool:
+    text = " ".join(piece.words for piece in pieces)
+    return sum(map(text.count, ".?!。")) * _WORDS_TO_A_SENTENCE_AT_MOST >= len(text.split())
+
+
+def _turns(pieces: Sequence[_Piece], speakers: set[str]) -> list[Line]:
+    run_on, punctuated = turns_run_on(speakers), _is_punctuated(pieces)
+    turns: list[tuple[Line, list[str]]] = []
+    pending = Line("")  # a name or a time that awaits its words
+    before = None
+    for piece in pieces:
+        if piece.label:
+            pending = replace(pending, speaker=piece.label)
+        if piece.start_ms is not None:
+            pending = replace(pending, start_ms=piece.start_ms, end_ms=piece.end_ms)
+        if piece.row.heading and not piece.label:
+            before = None
+        elif piece.words:
+            last = turns[-1][0].speaker if turns else None
+            wrapped = before is not None and punctuated and _is_wrapped(before, piece)
+            in_dialogue = before is not None and last is not None and len(speakers) > 1 and run_on
+            if pending == Line("") and (wrapped or in_dialogue):
+                turns[-1][1].append(piece.words)
+            else:
+                carried = run_on or (before is not None and continues(before.words, piece.words))
+                speaker = pending.speaker or (last if carried else None)
+                turns.append((replace(pending, speaker=speaker), [piece.words]))
+            pending, before = Line(""), piece
+    return [replace(line, text=" ".join(words)) for line, words in turns]

@@ -1,0 +1,113 @@
+"""The sound of an audio or video file, and the words in it. Only seconds are held at a time."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from capture.audio import Chunk
+from capture.importing.lines import Line, NotATranscript, Progress, Unreadable
+from capture.utterances import Segmenter, Utterance
+from capture.voice_stream import VoiceStream
+from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Transcriber
+
+MAX_HOURS = 12
+_CHUNK_MS = 10_000
+_CHUNK_BYTES = _CHUNK_MS * MICROPHONE_BYTES_PER_MS
+_TOO_LONG = f"It is longer than the limit of {MAX_HOURS} hours for a recording. Split it."
+# Playlists name other files and addresses, which a file from elsewhere must not get opened.
+_NO_OTHER_SOURCES = {"protocol_whitelist": "none"}
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    digest: str
+    """Of the sound alone, so that new tags or another container change nothing."""
+    length_ms: int
+
+    def chunks(self) -> Iterator[Chunk]:
+        return _chunks(self.path)
+
+
+def open_recording(path: Path) -> Recording:
+    digest, length_ms = hashlib.sha256(), 0
+    for chunk in _chunks(path):
+        digest.update(chunk.pcm)
+        length_ms = chunk.end_ms
+        if length_ms > MAX_HOURS * 3_600_000:
+            raise Unreadable(_TOO_LONG)
+    if not length_ms:
+        raise Unreadable("Its sound is empty or damaged.")
+    return Recording(path, digest.hexdigest(), length_ms)
+
+
+async def transcribe(
+    recording: Recording, transcriber: Transcriber, language: str, progress: Progress
+) -> list[Line]:
+    stream, segmenter = VoiceStream(0), Segmenter()
+    lines: list[Line] = []
+
+    async def write_down(utterance: Utterance | None) -> None:
+        if utterance and (heard := await transcriber.transcribe(utterance.pcm, language)).text:
+            times = utterance.start_ms, utterance.end_ms
+            lines.append(Line(heard.text, None, *times, heard.confidence))
+
+    for chunk in recording.chunks():
+        progress(chunk.t_ms, recording.length_ms)
+        for window in await stream.score(chunk.pcm):
+            await write_down(segmenter.push(window))
+    await write_down(segmenter.close())
+    progress(recording.length_ms, recording.length_ms)
+    if not lines:
+        raise Unreadable("No speech was heard in it.")
+    return lines
+
+
+def _chunks(path: Path) -> Iterator[Chunk]:
+    pcm, number = bytearray(), 0
+    for samples in _samples(path):
+        pcm += samples
+        while len(pcm) >= _CHUNK_BYTES:
+            yield Chunk(number + 1, number * _CHUNK_MS, bytes(pcm[:_CHUNK_BYTES]))
+            del pcm[:_CHUNK_BYTES]
+            number += 1
+    if pcm:
+        yield Chunk(number + 1, number * _CHUNK_MS, bytes(pcm))
+
+
+def _samples(path: Path) -> Iterator[bytes]:
+    """As the microphone gives them: 16 kHz, mono, 16-bit."""
+    try:
+        with (
+            path.open("rb") as file,
+            av.open(file, "r", options=_NO_OTHER_SOURCES, metadata_errors="ignore") as container,
+        ):
+            resampler, shape = None, None
+            for frame in _frames(container):
+                # A resampler takes one shape of frame, and joined recordings change theirs.
+                if (new := (frame.rate, frame.layout.name, frame.format.name)) != shape:
+                    resampler, shape = av.AudioResampler("s16", "mono", MICROPHONE_RATE), new
+                assert resampler is not None
+                yield from (part.to_ndarray().tobytes() for part in resampler.resample(frame))
+            if resampler:
+                yield from (part.to_ndarray().tobytes() for part in resampler.resample(None))
+    except av.FFmpegError:
+        raise NotATranscript(
+            "It is neither text nor a recording that can be played. It may be damaged."
+        ) from None
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    if not container.streams.audio:
+        raise NotATranscript("It has no sound.")
+    if (container.duration or 0) > MAX_HOURS * 3600 * av.time_base:
+        raise Unreadable(_TOO_LONG)
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            continue  # One damaged packet costs a moment, not the recording.

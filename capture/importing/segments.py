@@ -1,0 +1,81 @@
+"""The JSON of Whisper and its relatives: WhisperX, whisper.cpp, Transformers and OpenAI's API."""
+
+import json
+import math
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
+
+from capture.importing.lines import Line, NotATranscript, Unreadable
+from capture.importing.times import clock_ms, is_clock
+
+_LISTS = ("segments", "transcription", "chunks")
+
+
+def _seconds(given: object) -> object:
+    return clock_ms(given) / 1000 if isinstance(given, str) and is_clock(given) else given
+
+
+def _name(given: object) -> object:
+    return f"Speaker {given}" if str(given).isdigit() else given
+
+
+_Seconds = Annotated[float | None, BeforeValidator(_seconds), Field(ge=0, le=1e7)]
+
+
+class _Segment(BaseModel):
+    text: str | None = None
+    speaker: Annotated[str | None, BeforeValidator(_name)] = None
+    start: _Seconds = Field(
+        None,
+        validation_alias=AliasChoices(
+            "start", AliasPath("timestamp", 0), AliasPath("timestamps", "from")
+        ),
+    )
+    end: _Seconds = Field(
+        None,
+        validation_alias=AliasChoices(
+            "end", AliasPath("timestamp", 1), AliasPath("timestamps", "to")
+        ),
+    )
+    avg_logprob: float | None = None
+
+    def line(self) -> Line:
+        start_ms, end_ms = (None if s is None else round(s * 1000) for s in (self.start, self.end))
+        confidence = math.exp(min(0, self.avg_logprob or 0))
+        return Line(self.text or "", self.speaker, start_ms, end_ms, confidence)
+
+
+def read_segments(text: str) -> list[Line]:
+    document = _parsed(text)
+    listed = document
+    if isinstance(document, dict):
+        listed = next(filter(None, map(document.get, _LISTS)), None)
+        if not isinstance(listed, list) and isinstance(document.get("text"), str):
+            listed = [document]
+    if not isinstance(listed, list) or not any(isinstance(s, dict) and "text" in s for s in listed):
+        raise NotATranscript('It is JSON, but has no "segments" with "text", as Whisper writes.')
+    lines = []
+    for number, segment in enumerate(listed, 1):
+        try:
+            lines.append(_Segment.model_validate(segment).line())
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = " ".join([f"Segment {number}", *map(str, first["loc"][:1])])
+            raise Unreadable(f"{place}: {first['msg']}.") from None
+    return lines
+
+
+def _parsed(text: str) -> Any:
+    """One value, or as in JSON Lines, one to a row."""
+    try:
+        try:
+            return json.loads(text, strict=False)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+        return json.loads(f"[{','.join(row for row in text.splitlines() if row.strip())}]")
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"It is not valid JSON. Line {error.lineno}: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise NotATranscript("It is JSON, but nothing like a transcript.") from None
