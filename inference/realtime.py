@@ -24,16 +24,20 @@ if TYPE_CHECKING:
     from openai.types import realtime as api
 
 VOICES = ("marin", "cedar", "alloy", "ash", "ballad", "coral", "echo", "sage", "shimmer", "verse")
-CUSTOM_VOICE_PREFIX = "voice_"
 ANSWER_LIMIT_S = 6
 SHORTEST_SPEECH_MS = 100
 
 _APPEND_BYTES = 2_000 * BYTES_PER_MS
 _BUSY_RETRY_S = 0.5
+_CUSTOM_VOICE_PREFIX = "voice_"
 _REASONING_MODELS = "gpt-realtime-2"
 
 log = logging.getLogger(__name__)
 _running: set[asyncio.Task[None]] = set()  # The loop holds a task only weakly while it closes.
+
+
+def is_voice(name: str) -> bool:
+    return name in VOICES or name.startswith(_CUSTOM_VOICE_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ class RealtimeSession:
         self._request_ids = (f"request_{number}" for number in itertools.count())
         self._request_id = ""
         self._busy = False
+        self._answered: set[str | None] = set()
         self._unbilled_speech_ms = 0
         self._task = asyncio.create_task(self._run())
         _running.add(self._task)
@@ -126,7 +131,10 @@ class RealtimeSession:
         self._send({"type": "input_audio_buffer.commit"})
 
     def answer(self, call: Call, result: Mapping[str, object]) -> None:
-        self._add({"type": "function_call_output", "call_id": call.id, "output": json.dumps(result)})
+        self._answered.add(call.item_id)
+        self._add(
+            {"type": "function_call_output", "call_id": call.id, "output": json.dumps(result)}
+        )
 
     def reply(self) -> Reply:
         # Instructions given with a response would replace the session's.
@@ -170,7 +178,9 @@ class RealtimeSession:
             await self._connection.send({"type": "session.update", "session": settings})
             await self._configured.wait()
 
-    async def _request(self, reply: Reply, options: "api.RealtimeResponseCreateParamsParam") -> None:
+    async def _request(
+        self, reply: Reply, options: "api.RealtimeResponseCreateParamsParam"
+    ) -> None:
         self._requested, self._response_id = reply, None
         self._request_id = next(self._request_ids)
         event: api.ResponseCreateEventParam = {
@@ -182,13 +192,14 @@ class RealtimeSession:
         async with asyncio.timeout(ANSWER_LIMIT_S):
             await self._connection.send(event)
             while self._response_id is None:
-                await reply.change()
-                if self._busy:
-                    # The response in the way may have ended already, so its end is not awaited.
-                    self._busy = False
-                    await asyncio.sleep(_BUSY_RETRY_S)
-                    if self._response_id is None:
-                        await self._connection.send(event)
+                if not self._busy:
+                    await reply.change()
+                    continue
+                # The response in the way may have ended already, so its end is not awaited.
+                await asyncio.sleep(_BUSY_RETRY_S)
+                self._busy = False
+                if self._response_id is None:
+                    await self._connection.send(event)
 
     async def _withdraw(self, reply: Reply, heard_ms: int) -> None:
         if not reply.ended:
@@ -197,6 +208,8 @@ class RealtimeSession:
                 while not reply.ended:
                     await reply.change()
         for item_id, passage in reply.passages.items():
+            if item_id in self._answered:
+                continue
             length_ms = len(passage.pcm) // BYTES_PER_MS
             kept_ms = min(heard_ms, length_ms)
             heard_ms -= kept_ms
@@ -281,11 +294,12 @@ class RealtimeSession:
         if response.status == "completed":
             # Only here is a call whole: its own events also come when a response is cancelled.
             reply.calls = [
-                Call(item.call_id, item.name)
+                Call(item.call_id, item.name, item.id)
                 for item in response.output or ()
                 if item.type == "function_call" and item.call_id
             ]
-            return reply.end(None)
+            reply.end(None)
+            return
         details = response.status_details
         error = details.error if details else None
         reason = f"the reply was {response.status} ({details and details.reason})"
@@ -317,7 +331,6 @@ class RealtimeSession:
 
 
 def _audio_settings(model: RealtimeModel) -> "api.RealtimeSessionCreateRequestParam":
-    custom = model.voice.startswith(CUSTOM_VOICE_PREFIX)
     settings: api.RealtimeSessionCreateRequestParam = {
         "type": "realtime",
         "output_modalities": ["audio"],
@@ -325,7 +338,7 @@ def _audio_settings(model: RealtimeModel) -> "api.RealtimeSessionCreateRequestPa
             "input": {"format": {"type": "audio/pcm", "rate": SAMPLE_RATE}, "turn_detection": None},
             "output": {
                 "format": {"type": "audio/pcm", "rate": SAMPLE_RATE},
-                "voice": {"id": model.voice} if custom else model.voice,
+                "voice": model.voice if model.voice in VOICES else {"id": model.voice},
             },
         },
     }

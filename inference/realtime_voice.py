@@ -6,7 +6,7 @@ import json
 import logging
 import secrets
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from pathlib import Path
 
 from inference.interfaces import Account, Voice
@@ -72,7 +72,7 @@ class RealtimeVoice:
         model: RealtimeModel,
         cache: Path,
         scripted: Collection[str],
-        load_fallback: Callable[[], Voice],
+        load_fallback: Callable[[], Awaitable[Voice]],
         account: Account,
     ) -> None:
         self.engine = model.engine
@@ -93,7 +93,7 @@ class RealtimeVoice:
         if isinstance(fetched, bytes):
             return fetched
         self._account.fell_back("voice", "the local voice", str(fetched))
-        fallback = await asyncio.to_thread(self._load_fallback)
+        fallback = await self._load_fallback()
         return resample(await fallback.synthesize(sentence, urgent=urgent), fallback.sample_rate)
 
     async def _fetch(self, sentence: str) -> bytes | ServiceError:

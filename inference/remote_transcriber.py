@@ -4,7 +4,7 @@ import asyncio
 import io
 import math
 import wave
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +34,7 @@ class RemoteTranscriber:
 
     @property
     def engine(self) -> str:
-        return f"{self.service.name}/{self.model}"
+        return self.model
 
     async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
         """Sends no prompt, since a model "hears" its prompt whenever it is unsure."""
@@ -54,18 +54,22 @@ class RemoteTranscriber:
             raise self.service.explain(self.model, error) from None
         if self.account is not None:
             usage = result.usage
-            counted = usage is not None and usage.type == "tokens"
-            tokens = (usage.input_tokens, usage.output_tokens) if counted else (0, 0)
+            tokens = (0, 0)
+            if usage is not None and usage.type == "tokens":
+                tokens = (usage.input_tokens, usage.output_tokens)
             heard_ms = len(pcm) // MICROPHONE_BYTES_PER_MS
             self.account.used(Usage("ears", self.engine, *tokens, input_audio_ms=heard_ms))
         return Transcript(text, confidence=1.0)  # The reply gives no measure of doubt.
 
 
-class FallingBack:
+class TranscriberWithFallback:
     """One interview's ears: the service, and a local model that is loaded only if that fails."""
 
     def __init__(
-        self, remote: Transcriber, load_local: Callable[[], Transcriber], account: Account
+        self,
+        remote: Transcriber,
+        load_local: Callable[[], Awaitable[Transcriber]],
+        account: Account,
     ) -> None:
         self.engine = remote.engine
         self._remote = remote
@@ -81,7 +85,7 @@ class FallingBack:
             except ServiceError as error:
                 self._rests_until_s = math.inf if error.lasting else now_s() + REST_S
                 self._account.fell_back("ears", "local Whisper", str(error))
-        local = await asyncio.to_thread(self._load_local)
+        local = await self._load_local()
         return await local.transcribe(pcm, language, urgent=urgent)
 
 

@@ -19,6 +19,7 @@ STALL_LIMIT_S = 8
 class Call:
     id: str
     name: str
+    item_id: str | None
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
@@ -37,10 +37,16 @@ class Service:
 
     @cached_property
     def client(self) -> "AsyncOpenAI":
-        from openai import AsyncOpenAI
+        from openai import AsyncOpenAI, omit
 
-        # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
-        return AsyncOpenAI(base_url=self.url, api_key=self.key or "none", max_retries=1)
+        # Left to itself, the SDK would send any server the OpenAI account from the environment.
+        private: Any = {"OpenAI-Organization": omit, "OpenAI-Project": omit}
+        return AsyncOpenAI(
+            base_url=self.url,
+            api_key=self.key or "none",
+            default_headers=None if self.url == OPENAI_URL else private,
+            max_retries=1,
+        )
 
     def load(self) -> None:
         """Blocks for the SDK's imports, which would otherwise hold up the event loop."""

@@ -21,10 +21,12 @@ from capture.record import Entry, Record
 from debrief.checkpoints import CheckpointWriter
 from debrief.interviewer import Interviewer
 from inference.interfaces import Voice
+from inference.realtime import RealtimeModel
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Input
 from runtime.notes import NoteTaker
 from runtime.preparation import prepare_next_segment
+from runtime.realtime.interviewer import RealtimeInterviewer
 from runtime.recorder import AudioSink, Recorder
 from runtime.room import Connection, Room
 from runtime.speak import speak
@@ -45,6 +47,10 @@ class Parts:
     """None for the browser's own."""
     interviewer: Interviewer
     writer: CheckpointWriter
+    realtime: RealtimeModel | None = None
+    """Leads talk segments for as long as it works, and `interviewer` only after that."""
+    paid_voice: bool = False
+    """Each sentence costs money, so none is made on a guess."""
 
 
 class Conductor:
@@ -67,6 +73,7 @@ class Conductor:
         self._listener = parts.listen(self._on_hearing)
         self._speaker = Speaker(ledger, self._room, self._listener, parts.voice)
         self._recorder = Recorder(ledger, self._listener, audio, last_chunk)
+        self._realtime = RealtimeInterviewer(parts.realtime, ledger, self._room, self._recorder)
         self._notes = NoteTaker(ledger, parts.writer, self._prepare_next)
         self._cues: asyncio.Queue[Cue] | None = None
         self._activity: asyncio.Task[None] | None = None
@@ -90,6 +97,7 @@ class Conductor:
         finally:
             self.closed = True
             self._room.close()
+            self._realtime.close()
             for task in self._tasks:
                 task.cancel()
             await self._listener.aclose()
@@ -128,6 +136,7 @@ class Conductor:
                 self._direct()
             case wire.Playback() if connection is self._room.audio_owner:
                 self._speaker.on_report(message)
+                self._realtime.on_report(message)
             case wire.Typing():
                 self._cue(message)
             case wire.Ping():
@@ -173,6 +182,7 @@ class Conductor:
             self._room.show(self._ledger.machine)
             self._direct()
             if self._ledger.machine.state.status is not None:
+                self._realtime.close()
                 self._ended.set()
             entries = await self._ledger.next_entries()
             self._notes.notice(entries)
@@ -214,14 +224,20 @@ class Conductor:
         stage = Stage(self._ledger, self._room, self._listener, self._speaker, cues)
         if segment.mode == "speak":
             await speak(stage, segment)
-        else:
+        elif not await self._realtime.conduct(stage, segment, self._parts.interviewer.engine):
             await Talk(stage, segment, self._parts.interviewer).run()
 
     def _prepare_next(self) -> None:
         if self._preparation is not None:
             self._preparation.cancel()
+        record = self._ledger.record
+        to_come = record.script.segments[len(record.spans) :]
+        if record.status is None and to_come and to_come[0].mode == "talk":
+            self._realtime.stand_by()
+            if self._parts.paid_voice:
+                return
         self._preparation = self._spawn(
-            prepare_next_segment(self._ledger.record, self._parts.interviewer, self._speaker)
+            prepare_next_segment(record, self._parts.interviewer, self._speaker)
         )
 
     async def _see_out(self) -> None:

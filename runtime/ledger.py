@@ -57,6 +57,7 @@ class Ledger:
         self._journal = journal
         self._inbox: deque[_Letter] = deque()
         self._has_mail = asyncio.Event()
+        self._grown = asyncio.Event()
         self._fallbacks: set[tuple[str, str]] = set()
 
     def post(
@@ -90,6 +91,10 @@ class Ledger:
         self.post(None, on_stored=stored.set)
         await stored.wait()
         return self.record
+
+    async def grown(self) -> None:
+        """Waits until the record next gains an entry."""
+        await self._grown.wait()
 
     async def restart(self, down_since_ms: int) -> None:
         await self._store(self.machine.restart(down_since_ms, self.now_ms()), {})
@@ -131,3 +136,5 @@ class Ledger:
         await until_stored(lambda: self._journal.append(entries, origins, self.now_ms()))
         if entries:
             self.record = replace(self.record, entries=(*self.record.entries, *entries))
+            self._grown.set()
+            self._grown = asyncio.Event()

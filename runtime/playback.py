@@ -19,6 +19,11 @@ class Playback:
     def length_ms(self) -> int:
         return sum(length_ms for _, length_ms in self._sentences)
 
+    @property
+    def position_ms(self) -> int:
+        played_ms = 0 if self.started_ms is None else self._now_ms() - self.started_ms
+        return min(played_ms, self.length_ms)
+
     def add(self, sentence: str, length_ms: int) -> None:
         if not self._sentences:
             # Assumed until the browser says otherwise, as its report may be lost.
@@ -50,7 +55,7 @@ class Playback:
 
     def heard(self) -> str:
         """The words played so far, taking those of a sentence to be evenly spaced."""
-        left_ms = 0 if self.started_ms is None else self._now_ms() - self.started_ms
+        left_ms = self.position_ms
         words: list[str] = []
         for sentence, length_ms in self._sentences:
             in_sentence = sentence.split()

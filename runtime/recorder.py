@@ -1,6 +1,7 @@
 """Takes the microphone's frames around the state machine, to storage and to the listener."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterable
 from functools import partial
 from typing import Protocol
@@ -16,6 +17,7 @@ from runtime.room import Connection
 CLOCK_SKEW_MS = 5_000
 LAST_FRAMES_MS = 1_500
 """Audio still on its way when an interview ends is not a gap."""
+TALK_KEPT_MS = 60_000
 
 
 class AudioSink(Protocol):
@@ -34,6 +36,7 @@ class Recorder:
         """Up to here there is audio, a recorded gap or a pause."""
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
+        self._recent_talk: deque[tuple[int, bytes]] = deque()
 
     def feed(self, sender: Connection, t_ms: int, pcm: bytes) -> None:
         end_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS
@@ -46,6 +49,18 @@ class Recorder:
         self._accounted_ms = max(end_ms, self._accounted_ms or 0)
         self._enqueue(self._chunker.add(t_ms, pcm))
         self._listener.feed(t_ms, pcm)
+        if self._listener.conversing:
+            self._recent_talk.append((t_ms, pcm))
+            while self._recent_talk[0][0] < t_ms - TALK_KEPT_MS:
+                self._recent_talk.popleft()
+
+    def talk_between(self, start_ms: int, end_ms: int) -> bytes:
+        """Whatever is still held of this stretch. Audio from other modes is never held."""
+        size = MICROPHONE_BYTES_PER_MS
+        return b"".join(
+            pcm[max(0, start_ms - t_ms) * size : max(0, end_ms - t_ms) * size]
+            for t_ms, pcm in self._recent_talk
+        )
 
     def cut(self) -> None:
         self._enqueue(self._chunker.flush())

@@ -1,80 +1,212 @@
 """Chooses and loads the models that interviews run on. Each is loaded once and shared."""
 
+import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from typing import TypeVar
 
 from capture.events import FellBack
 from capture.listener import Listener
-from debrief.checkpoints import SignalWriter
+from debrief.chat import ChatInterviewer
+from debrief.checkpoints import CheckpointWriter, SignalWriter
 from debrief.guided import GuidedInterviewer
+from debrief.interviewer import Interviewer
+from debrief.model_writer import ModelWriter
+from inference import checks
+from inference.chat import ChatClient
 from inference.files import ModelFiles
-from inference.interfaces import Account, ModelUnavailable, Transcriber, Voice
+from inference.interfaces import Account, ModelUnavailable, Transcriber, Voice, primary_language
 from inference.piper import PiperVoice
+from inference.realtime import VOICES, RealtimeModel, is_voice
+from inference.realtime_voice import RealtimeVoice
+from inference.remote_transcriber import RemoteTranscriber, TranscriberWithFallback
+from inference.sentences import split_sentences
+from inference.service import OPENAI_URL, Service
 from inference.whisper import WhisperTranscriber, default_model
 from runtime.conductor import Parts
+from runtime.ledger import Ledger
 from thinkaloud.errors import Failure
+from thinkaloud.remotes import Remotes
 from thinkaloud.settings import Settings
 
 BROWSER_VOICE = "the browser's own voice"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Lineup:
     """The parts for one language, and what the record and the participant are told of them."""
 
-    parts: Callable[[Account], Parts]
+    parts: Callable[[Ledger], Parts]
     """Makes one interview's parts, around models that all of them share."""
     voice: Voice | None
+    """The local voice. None when the browser or OpenAI speaks."""
     names: dict[str, str]
-    fallbacks: tuple[FellBack, ...] = ()
-    audio_goes: str = (
-        "Your audio is stored and turned into text on the research team's own server. "
-        "It is not sent to any other company."
-    )
+    fallbacks: tuple[FellBack, ...]
+    audio_goes: str
+    notices: tuple[str, ...]
+    """What the keyless parts cannot do in this language, to be said before the study starts."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    engine: str
+    run: Callable[[], Awaitable[str]]
+    """Uses the service for real. Says what happened, or raises `ServiceError` with the cause."""
 
 
 class Engines:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._files = ModelFiles(settings.models)
-        self._transcribers: dict[str, Transcriber] = {}
+        self.settings = settings
+        self._remotes = Remotes.chosen_by(settings)
+        files = ModelFiles(settings.models)
+        self._whisper = cache(partial(WhisperTranscriber.load, files))
+        self._piper = cache(partial(PiperVoice.load, files))
+        self._chat: ChatClient | None = None
         self._lineups: dict[str, Lineup] = {}
         self._loading = threading.Lock()
+        # A download in mid-interview must not take up the threads that store the record.
+        self._ears_loader, self._voice_loader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     def lineup(self, language: str) -> Lineup:
-        """Blocks on first use, while models download and load."""
+        """Blocks on first use, while models download and load. Fallbacks load when needed."""
         if language not in self._lineups:
             with self._loading:
                 if language not in self._lineups:
                     self._lineups[language] = self._load(language)
         return self._lineups[language]
 
+    def chat_model(self) -> ChatClient | None:
+        if self._chat is None and (chat := self._remotes.chat):
+            url = None if chat.service.url == OPENAI_URL else chat.service.url
+            self._chat = ChatClient(url, chat.service.key, chat.model)
+        return self._chat
+
+    def checks(self) -> list[Check]:
+        """One for each speech service that is configured."""
+        found: list[Check] = []
+        if ears := self._remotes.ears:
+            run = partial(checks.check_transcription, RemoteTranscriber(ears.service, ears.model))
+            found.append(Check("transcription", ears.model, run))
+        if openai := self._remotes.openai:
+            model = RealtimeModel(openai, self.settings.voice_model)
+            found.append(Check("voice", model.engine, partial(checks.check_voice, model)))
+        if realtime := self._realtime():
+            run_turn = partial(checks.check_conversation, realtime)
+            found.append(Check("interviewer", realtime.engine, run_turn))
+        return found
+
     def _load(self, language: str) -> Lineup:
-        transcriber = self._transcriber(language)
+        remotes = self._remotes
+        for service in filter(
+            None, (remotes.openai, remotes.ears.service if remotes.ears else None)
+        ):
+            service.load()
+        try:
+            ears = remotes.ears.model if remotes.ears else self._local_ears(language).engine
+        except ModelUnavailable as error:
+            raise Failure(str(error)) from None
         voice: Voice | None = None
         fallbacks: tuple[FellBack, ...] = ()
-        try:
-            voice = PiperVoice.load(self._files, language)
-        except ModelUnavailable as error:
-            fallbacks = (FellBack("voice", BROWSER_VOICE, str(error)),)
-        parts = Parts(
-            partial(Listener, transcriber, language), voice, GuidedInterviewer(), SignalWriter()
-        )
-        names = {
-            "ears": transcriber.engine,
-            "voice": voice.engine if voice else BROWSER_VOICE,
-            "interviewer": parts.interviewer.engine,
-            "checkpoints": parts.writer.engine,
-        }
-        return Lineup(lambda account: parts, voice, names, fallbacks)
-
-    def _transcriber(self, language: str) -> Transcriber:
-        model = self._settings.whisper_model or default_model(language)
-        if model not in self._transcribers:
+        if remotes.openai:
+            voice_name = RealtimeModel(remotes.openai, self.settings.voice_model).engine
+        else:
             try:
-                self._transcribers[model] = WhisperTranscriber.load(self._files, model)
+                voice = self._piper(language)
+                voice_name = voice.engine
             except ModelUnavailable as error:
-                raise Failure(str(error)) from None
-        return self._transcribers[model]
+                voice_name = BROWSER_VOICE
+                fallbacks = (FellBack("voice", BROWSER_VOICE, str(error)),)
+        chat = self.chat_model()
+        leader = self._realtime() or (chat if remotes.interviewer == "chat" else None)
+        names = {
+            "ears": ears,
+            "voice": voice_name,
+            "interviewer": (leader or GuidedInterviewer).engine,
+            "checkpoints": (chat or SignalWriter).engine,
+        }
+        notices = tuple(_language_notices(language, remotes))
+        parts = partial(self._parts, language, voice)
+        return Lineup(parts, voice, names, fallbacks, remotes.audio_goes, notices)
+
+    def _parts(self, language: str, voice: Voice | None, ledger: Ledger) -> Parts:
+        interviewer: Interviewer = GuidedInterviewer()
+        writer: CheckpointWriter = SignalWriter()
+        if chat := self.chat_model():
+            writer = ModelWriter(chat, writer, ledger)
+            if self._remotes.interviewer == "chat":
+                interviewer = ChatInterviewer(chat, interviewer, ledger)
+        listen = partial(Listener, self._ears(language, ledger), language)
+        if (openai := self._remotes.openai) is None:
+            return Parts(listen, voice, interviewer, writer)
+        speaker = _speaker_for(ledger)
+        voice = self._openai_voice(openai, speaker, ledger)
+        return Parts(listen, voice, interviewer, writer, self._realtime(speaker), paid_voice=True)
+
+    def _realtime(self, speaker: str = VOICES[0]) -> RealtimeModel | None:
+        if self._remotes.openai is None or self._remotes.interviewer != "realtime":
+            return None
+        return RealtimeModel(self._remotes.openai, self.settings.realtime_model, speaker)
+
+    def _openai_voice(self, openai: Service, speaker: str, ledger: Ledger) -> Voice:
+        script = ledger.record.script
+        texts = [each.speak_text or "" for each in script.segments]
+        texts += [question for each in script.segments for question in each.talk.questions]
+        return RealtimeVoice(
+            RealtimeModel(openai, self.settings.voice_model, speaker),
+            self.settings.data / "voice-cache",
+            {sentence for text in texts for sentence in split_sentences(text)},
+            _later(self._voice_loader, partial(self._piper, script.defaults.language)),
+            ledger,
+        )
+
+    def _ears(self, language: str, account: Account) -> Transcriber:
+        if (ears := self._remotes.ears) is None:
+            return self._local_ears(language)
+        remote = RemoteTranscriber(ears.service, ears.model, account)
+        local = _later(self._ears_loader, partial(self._local_ears, language))
+        return TranscriberWithFallback(remote, local, account)
+
+    def _local_ears(self, language: str) -> Transcriber:
+        whisper = self._whisper(self.settings.whisper_model or default_model(language))
+        whisper.check_language(language)
+        return whisper
+
+
+def _later(thread: ThreadPoolExecutor, load: Callable[[], T]) -> Callable[[], Awaitable[T]]:
+    return lambda: asyncio.wrap_future(thread.submit(load))
+
+
+def _speaker_for(ledger: Ledger) -> str:
+    wanted = ledger.record.script.defaults.voice or VOICES[0]
+    if known := next(filter(is_voice, (wanted, wanted.lower())), None):
+        return known
+    cause = f"OpenAI has no voice {wanted!r}. It has {', '.join(VOICES)}."
+    if all(entry.event.cause != cause for entry in ledger.record.of(FellBack)):
+        ledger.fell_back("voice", VOICES[0], cause)
+    return VOICES[0]
+
+
+def _language_notices(language: str, remotes: Remotes) -> Iterator[str]:
+    if primary_language(language) == "en":
+        return
+    if remotes.openai is None:
+        yield (
+            f"There is no local voice for {language!r}. The participant's browser reads each line "
+            "if it has a voice for the language, and otherwise they read it themselves."
+        )
+    role = "" if remotes.interviewer == "guided" else ", which takes over if the model fails,"
+    yield (
+        f"The guided interviewer{role} words its own questions in English only. In {language!r} "
+        "it asks a segment's talk.questions and nothing more, so give each talk segment some."
+    )
+    if remotes.chat is None:
+        yield (
+            "The phrases that mark confusion and frustration are English. In "
+            f"{language!r}, notes and evidence rest mostly on what the participant does."
+        )

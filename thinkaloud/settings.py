@@ -9,6 +9,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from thinkaloud.errors import BadInput
 
+OPENAI_CHAT_MODEL = "gpt-5.6-luna"
+OPENAI_TRANSCRIPTION_MODEL = "gpt-transcribe"
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="THINKALOUD_", env_ignore_empty=True, frozen=True)
@@ -21,14 +24,37 @@ class Settings(BaseSettings):
     public_url: str | None = None
 
     local: bool = False
-    """Use the keyless parts, whatever else is configured."""
+    """Use no key, and no server beyond this machine, whatever else is configured."""
     interviewer: Literal["guided", "chat", "realtime"] | None = None
     """By default `chat` with a chat server, `realtime` with an OpenAI key, and else `guided`."""
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
     chat_url: str | None = None
     chat_model: str | None = None
+    """With an OpenAI key and no chat server, `OPENAI_CHAT_MODEL` by default."""
     chat_api_key: SecretStr | None = None
+    realtime_model: str = "gpt-realtime-2.1"
+    voice_model: str = "gpt-realtime-2.1-mini"
+    transcription_url: str | None = None
+    transcription_model: str | None = None
+    """With an OpenAI key and no transcription server, `OPENAI_TRANSCRIPTION_MODEL` by default."""
+    transcription_api_key: SecretStr | None = None
+
+    @field_validator("openai_api_key", "chat_api_key", "transcription_api_key")
+    @classmethod
+    def _as_pasted(cls, key: SecretStr | None) -> SecretStr | None:
+        bare = key.get_secret_value().strip() if key else ""
+        return SecretStr(bare) if bare else None
+
+    @field_validator("openai_base_url", "chat_url", "transcription_url")
+    @classmethod
+    def _service_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("write it in full, such as http://localhost:11434/v1")
+        return url.strip().rstrip("/")
 
     @field_validator("data", "models")
     @classmethod
@@ -54,5 +80,6 @@ def settings_from(**flags: object) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         name, message = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
-        where = f"--{name.replace('_', '-')}" if flags.get(name) else f"THINKALOUD_{name.upper()}"
+        variable = name if name.isupper() else f"THINKALOUD_{name.upper()}"
+        where = f"--{name.replace('_', '-')}" if flags.get(name) else variable
         raise BadInput(f"{where} cannot be {first['input']!r}: {message}.") from None

@@ -99,9 +99,10 @@ class Window:
             case wire.View():
                 self.view = message
             case wire.Say():
-                self._ends_ms = now_ms()
+                self._ends_ms, self._rate = now_ms(), message.sample_rate
             case bytes():
-                self._ends_ms = max(self._ends_ms, now_ms()) + (len(message) - 4) // 2
+                length_ms = (len(message) - 4) * 500 // self._rate
+                self._ends_ms = max(self._ends_ms, now_ms()) + length_ms
             case wire.SayEnd(line) if self.reports_playback:
                 self._timer = asyncio.get_running_loop().call_at(
                     self._ends_ms / 1000, self.tell, wire.Playback(line, "finished")

@@ -1,0 +1,243 @@
+"""A talk segment in which the model words and speaks each turn."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, Literal
+
+from capture.events import AssistantSaid
+from capture.record import Entry, Record
+from capture.wire import Typed
+from debrief import realtime
+from debrief.briefing import THINKING_TAIL_MS, brief, conversation_in
+from debrief.interviewer import Line
+from inference.reply import Reply
+from inference.service import ServiceError
+from runtime.machine import Captured, SegmentCompleted
+from runtime.realtime.player import Airing, Player
+from runtime.realtime.relay import Relay, Utterance, utterances_in
+from runtime.stage import Cue, Stage
+from runtime.talk import SILENCE_S, TYPIST_SILENCE_S
+from studies.script import Segment
+
+TRIES = 3
+RETRY_S = 1
+OUTAGE_LIMIT_MS = 10_000
+"""No new try begins once the participant has waited this long."""
+SILENCES_BEFORE_CLOSING = 4
+GLANCE_S = 0.25
+"""A cough makes the listener busy, and no cue says when it has passed."""
+
+After = Literal["listen", "reply", "end"]
+
+
+class RealtimeTalk:
+    """Starts from the record, at any point. Raises `ServiceError` if the service stays down."""
+
+    def __init__(
+        self, stage: Stage, segment: Segment, player: Player, connect: Callable[[], Relay]
+    ) -> None:
+        self._stage = stage
+        self._segment = segment
+        self._player = player
+        self._connect = connect
+        self._relay = connect()
+        self._has_floor = False
+        self._silences = 0
+        self._refused = False
+        self._closing = False
+
+    @property
+    def _record(self) -> Record:
+        return self._stage.ledger.record
+
+    @property
+    def _lines(self) -> list[Entry[AssistantSaid]]:
+        return self._record.of(AssistantSaid, self._segment.id)
+
+    async def run(self) -> None:
+        relaying = asyncio.create_task(self._relay_between_replies())
+        try:
+            await self._converse()
+        finally:
+            relaying.cancel()
+            self._relay.session.close()
+        self._stage.ledger.post(SegmentCompleted(self._segment.id))
+
+    async def _converse(self) -> None:
+        await self._stage.ledger.settled()
+        last = self._lines[-1].event if self._lines else None
+        self._closing = last is not None and last.move == "closing"
+        if last is not None and not last.interrupted:
+            if self._closing:
+                return
+            await self._listen()
+        while (after := await self._reply_or_retry()) != "end":
+            if after == "listen":
+                await self._listen()
+
+    async def _relay_between_replies(self) -> None:
+        """An utterance goes as soon as it is recorded, and so is there when the turn ends."""
+        await self._stage.ledger.settled()
+        while True:
+            if not self._has_floor and self._relay.session.failure is None:
+                self._relay.pass_on(self._record)
+            await self._stage.ledger.grown()
+
+    # The model's turn
+
+    async def _reply_or_retry(self) -> After:
+        ledger, tries = self._stage.ledger, 0
+        self._has_floor, began_ms = True, ledger.now_ms()
+        while True:
+            if self._relay.session.failure is not None:
+                self._relay = self._connect()
+            try:
+                return await self._reply()
+            except ServiceError as error:
+                self._relay.session.close()
+                tries += 1
+                waited_ms = ledger.now_ms() - max([began_ms, *self._ends_of_words_ms()])
+                if error.lasting or tries == TRIES or waited_ms >= OUTAGE_LIMIT_MS:
+                    raise
+            await asyncio.sleep(RETRY_S * (tries - 1))
+
+    def _ends_of_words_ms(self) -> list[int]:
+        return [each.event.end_ms for each in (*self._lines, *self._answers())]
+
+    async def _reply(self) -> After:
+        stage, session = self._stage, self._relay.session
+        record = await stage.ledger.settled()
+        self._relay.before_reply(record)
+        if hint := self._hint():
+            session.add_note(hint)
+        reply, asked_at_id = session.reply(), record.entries[-1].id
+        await reply.begun()
+        if self._lines and not self._closing and await self._went_on(asked_at_id):
+            session.withdraw(reply, heard_ms=0)
+            return "reply"
+        while not stage.cues.empty():
+            stage.cues.get_nowait()
+        with self._player.airing(reply, stage.listener) as airing:
+            try:
+                return await self._air(reply, airing)
+            finally:
+                if airing.playback.length_ms:
+                    self._record_line(reply, airing)
+
+    def _hint(self) -> str | None:
+        if self._closing:
+            return realtime.CLOSE_NOW
+        if not self._lines or self._answers():
+            return None
+        return realtime.CUT_OFF if self._lines[-1].event.interrupted else realtime.SILENCE
+
+    async def _went_on(self, asked_at_id: int) -> bool:
+        """Whether they said more while the reply was being made. It waits while they may be."""
+        await self._until_quiet()
+        record = await self._stage.ledger.settled()
+        return any(each.id > asked_at_id for each in utterances_in(record, self._segment.id))
+
+    async def _air(self, reply: Reply, airing: Airing) -> After:
+        was_closing = self._closing
+        if await self._unless_cut_in(airing.stream()):
+            if not (reply.length_ms or reply.calls or was_closing):
+                raise ServiceError(f"{self._relay.session.model.name} gave a reply with no audio.")
+            self._answer_calls(reply)
+            await self._unless_cut_in(airing.play_out())
+        if not airing.played:
+            self._relay.session.withdraw(reply, airing.playback.position_ms)
+            return "listen"
+        if was_closing or (self._closing and reply.length_ms):
+            return "end"
+        return "listen" if reply.length_ms else "reply"
+
+    async def _unless_cut_in(self, playing: Coroutine[Any, Any, None]) -> bool:
+        if not self._closing:
+            return await self._stage.unless_interrupted(playing)
+        await playing
+        return True
+
+    def _answer_calls(self, reply: Reply) -> None:
+        session, record = self._relay.session, self._record
+        if not reply.calls:
+            return
+        if any(call.name != realtime.COMPLETE_SEGMENT for call in reply.calls):
+            raise ServiceError(f"{session.model.name} called a tool that it was not given.")
+        answered = bool(utterances_in(record, self._segment.id))
+        early = realtime.is_too_early(
+            reply.text, brief(record, self._segment.id), answered=answered
+        )
+        if early and not (self._refused or self._closing):
+            self._refused = True
+        else:
+            self._closing = True
+        for call in reply.calls:
+            session.answer(call, realtime.ENDED if self._closing else realtime.TOO_EARLY)
+
+    def _record_line(self, reply: Reply, airing: Airing) -> None:
+        ledger, segment_id = self._stage.ledger, self._segment.id
+        line = Line(reply.text, "closing")
+        if not self._closing:
+            conversation = conversation_in(self._record, segment_id)
+            line = realtime.read_line(reply.text, brief(self._record, segment_id), conversation)
+        now_ms, started_ms = ledger.now_ms(), airing.playback.started_ms
+        said = AssistantSaid(
+            text=line.text,
+            end_ms=now_ms,
+            move=line.move,
+            goal=line.goal,
+            moment=line.moment,
+            interrupted=not airing.played,
+            heard=None if airing.played else airing.heard(),
+            engine=self._relay.session.model.engine,
+        )
+        ledger.post(Captured(now_ms if started_ms is None else started_ms, said, segment_id))
+
+    # The participant's turn
+
+    async def _listen(self) -> None:
+        """Returns when the participant has answered, or has been silent for long enough."""
+        stage = self._stage
+        self._has_floor = False
+        await stage.ledger.settled()
+        self._caption_answer()
+        while not self._answers() or stage.listener.busy:
+            patience_s = SILENCE_S if stage.room.has_microphone else TYPIST_SILENCE_S
+            cue = await self._next_cue(GLANCE_S if self._answers() else patience_s)
+            await stage.ledger.settled()
+            self._caption_answer()
+            if isinstance(cue, Typed) and self._answers():
+                break
+            if cue is None and not (self._answers() or stage.listener.busy):
+                self._silences += 1
+                self._closing = self._silences == SILENCES_BEFORE_CLOSING
+                return
+        self._silences = 0
+
+    async def _until_quiet(self) -> None:
+        while self._stage.listener.busy:
+            if isinstance(await self._next_cue(GLANCE_S), Typed):
+                return
+
+    async def _next_cue(self, limit_s: float) -> Cue | None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(limit_s):
+                return await self._stage.cues.get()
+        return None
+
+    def _answers(self) -> list[Utterance]:
+        """What they have said to the last line. Words begun along with it are an older thought."""
+        utterances = utterances_in(self._record, self._segment.id)
+        if not self._lines:
+            return utterances
+        last = self._lines[-1]
+        if last.event.interrupted:
+            return [each for each in utterances if each.event.end_ms >= last.t_ms]
+        from_ms = min(last.t_ms + THINKING_TAIL_MS, last.event.end_ms)
+        return [each for each in utterances if each.t_ms >= from_ms]
+
+    def _caption_answer(self) -> None:
+        if conversation := conversation_in(self._record, self._segment.id):
+            last = conversation[-1]
+            self._stage.room.caption("participant", last.line.text, last.answer)
