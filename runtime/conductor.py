@@ -35,6 +35,8 @@ from runtime.stage import Cue, Stage
 from runtime.talk import Talk
 from studies.script import Segment
 
+_CAPTURED = events.PageEvent | events.Identified
+
 log = logging.getLogger(__name__)
 
 
@@ -156,7 +158,7 @@ class Conductor:
             if not self._ledger.has_seen(origin):
                 self._cue(event)
         else:
-            given = Captured(t_ms, event) if isinstance(event, events.PageEvent) else event
+            given = Captured(t_ms, event) if isinstance(event, _CAPTURED) else event
         self._ledger.post(given, origin, acknowledge)
 
     def _on_hearing(self, hearing: Hearing) -> None:

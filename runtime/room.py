@@ -5,7 +5,7 @@ from typing import Protocol
 
 from capture import wire
 from runtime.machine import Machine
-from studies.script import Segment
+from studies.script import Script, Segment
 
 
 class Connection(Protocol):
@@ -64,12 +64,17 @@ class Room:
         """Takes the machine's state, once the caller has seen it stored."""
         view, segment, ended = self._view, machine.segment, machine.state.status
         self.active_segment = None if machine.paused else segment
-        step = _step(segment, len(machine.state.starts_ms)) if segment else None
+        step = _step(machine.script, len(machine.state.starts_ms)) if segment else None
         if step != view.step:
             view = replace(view, step=step, turn=None, question=None, answer=None)
         status = ended or ("paused" if machine.paused else "running")
-        redirect = machine.script.study.completion_redirect if ended == "completed" else None
-        self._display(replace(view, status=status, redirect=redirect))
+        if ended == "completed":
+            view = replace(
+                view,
+                redirect=machine.script.study.completion_redirect,
+                final_host_actions=machine.script.segments[-1].host_actions_on_exit,
+            )
+        self._display(replace(view, status=status))
 
     def _display(self, view: wire.View) -> None:
         self._view = replace(view, page_connected=bool(self._pages))
@@ -82,7 +87,10 @@ class Room:
                 connection.send(own)
 
 
-def _step(segment: Segment, number: int) -> wire.Step:
+def _step(script: Script, number: int) -> wire.Step:
+    segment = script.segments[number - 1]
+    leaving = script.segments[number - 2].host_actions_on_exit if number > 1 else ()
     # A talk segment's instruction is for the interviewer, and every title is for reviewers.
     text = {"speak": segment.speak_text, "observe": segment.instruction, "talk": None}
-    return wire.Step(segment.id, segment.mode, number, text[segment.mode])
+    actions = (*leaving, *segment.host_actions_on_enter)
+    return wire.Step(segment.id, segment.mode, number, text[segment.mode], actions)

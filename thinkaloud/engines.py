@@ -132,7 +132,7 @@ class Engines:
         }
         notices = tuple(_language_notices(language, remotes))
         parts = partial(self._parts, language, voice)
-        return Lineup(parts, voice, names, fallbacks, remotes.audio_goes, notices)
+        return Lineup(parts, voice, names, fallbacks, remotes.audio_goes(language), notices)
 
     def _parts(self, language: str, voice: Voice | None, ledger: Ledger) -> Parts:
         interviewer: Interviewer = GuidedInterviewer()

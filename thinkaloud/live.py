@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from capture.audio import Chunk
 from capture.events import Event, InterviewStarted, Left
@@ -14,6 +15,7 @@ from capture.record import Entry, Record
 from runtime.conductor import Conductor
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Machine
+from studies.recruiting import Answer
 from thinkaloud.engines import Engines, Lineup
 from thinkaloud.store import Store
 from thinkaloud.store.studies import Study
@@ -54,17 +56,23 @@ class LiveInterviews:
         self._on_begun = on_begun
         self._on_settled = on_settled
         self._conductors: dict[str, Conductor] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[Conductor, asyncio.Task[None]] = {}
         self._opening = asyncio.Lock()
 
     async def lineup_for(self, study: Study) -> Lineup:
         return await asyncio.to_thread(self._engines.lineup, study.script.defaults.language)
 
-    async def begin(self, study: Study, consent: str, participant: str | None) -> str:
+    async def begin(
+        self,
+        study: Study,
+        consent: str,
+        participant: str | None,
+        answers: Mapping[str, Answer] | None = None,
+    ) -> str:
         """Starts an interview, and returns the token that opens it."""
         lineup = await self.lineup_for(study)
         machine = Machine(study.script)
-        entries = machine.start(InterviewStarted(consent, lineup.names))
+        entries = machine.start(InterviewStarted(consent, lineup.names, dict(answers or {})))
         for fallback in lineup.fallbacks:
             entries += machine.handle(Captured(0, fallback), 0)
         entries += machine.handle(Left(), 0)  # until their first connection
@@ -95,9 +103,15 @@ class LiveInterviews:
         with suppress(TimeoutError):
             async with asyncio.timeout(SUSPEND_LIMIT_S):
                 await asyncio.gather(*(each.suspend() for each in self._conductors.values()))
-        for task in self._tasks:
+        for interview_id in list(self._conductors):
+            await self.drop(interview_id)
+
+    async def drop(self, interview_id: str) -> None:
+        """Stops conducting an interview at once, and closes its connections."""
+        if conductor := self._conductors.get(interview_id):
+            task = self._tasks[conductor]
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+            await asyncio.wait((task,))
 
     async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor:
         async with self._opening:
@@ -105,9 +119,8 @@ class LiveInterviews:
             if conductor is None or conductor.closed:
                 conductor = await self._load(interview_id, after_downtime)
                 self._conductors[interview_id] = conductor
-                task = asyncio.create_task(self._run(interview_id, conductor))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
+                task = self._tasks[conductor] = asyncio.create_task(conductor.run())
+                task.add_done_callback(partial(self._forget, interview_id, conductor))
             return conductor
 
     async def _load(self, interview_id: str, after_downtime: bool) -> Conductor:
@@ -122,14 +135,16 @@ class LiveInterviews:
             await ledger.restart(down_since_ms=stored.alive_ms)
         return Conductor(ledger, lineup.parts(ledger), storage, last_chunk, self._on_settled)
 
-    async def _run(self, interview_id: str, conductor: Conductor) -> None:
-        try:
-            await conductor.run()
-        except Exception:
-            log.exception("Interview %s failed. It resumes on its next connection.", interview_id)
-        finally:
-            if self._conductors[interview_id] is conductor:
-                del self._conductors[interview_id]
+    def _forget(self, interview_id: str, conductor: Conductor, task: asyncio.Task[None]) -> None:
+        del self._tasks[conductor]
+        if self._conductors.get(interview_id) is conductor:
+            del self._conductors[interview_id]
+        if not task.cancelled() and (error := task.exception()):
+            log.error(
+                "Interview %s failed, and resumes on its next connection",
+                interview_id,
+                exc_info=error,
+            )
 
 
 def _interview_clock(started_at: datetime, at_least_ms: int) -> Callable[[], int]:

@@ -2,17 +2,16 @@
 
 import ipaddress
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
 from inference.service import OPENAI_URL, Service
+from thinkaloud.consent import consent_text
 from thinkaloud.errors import BadInput
 from thinkaloud.settings import OPENAI_CHAT_MODEL, OPENAI_TRANSCRIPTION_MODEL, Settings
-
-_STORED = "Your audio is stored on the research team's own server."
-_STAYS_HERE = "Your audio is stored and turned into text on the research team's own server."
 
 
 @dataclass(frozen=True)
@@ -53,32 +52,34 @@ class Remotes:
             interviewer = "guided"
         return cls(interviewer, openai, ears, chat)
 
-    @property
-    def audio_goes(self) -> str:
+    def audio_goes(self, language: str) -> str:
         """For the consent screen. Every company that gets audio or words is named."""
-        ears = self._outsider(self.ears.service) if self.ears else None
-        openai = self._outsider(self.openai) if self.openai else None
-        readers = [self._outsider(self.chat.service) if self.chat else None, openai]
-        sentences = [_STORED if ears else _STAYS_HERE]
-        if ears:
-            sentences.append(f"What you say is sent as audio to {ears} to be turned into text.")
-        if self.interviewer == "realtime":
-            sentences.append(f"Your answers are sent as audio to {openai} for the interviewer.")
-        if named := " and ".join(dict.fromkeys(filter(None, readers))):
-            sentences.append(
-                f"Your words, and what we capture of any pages you use, may be sent as text to "
-                f"{named}, to run the interview and analyse it."
+        text = partial(consent_text, language)
+        ears, openai, chat = (
+            self._outsider(service, language)
+            for service in (
+                self.ears and self.ears.service,
+                self.openai,
+                self.chat and self.chat.service,
             )
+        )
+        sentences = [text("stored"), text("ears", ears)] if ears else [text("stays")]
+        if self.interviewer == "realtime":
+            sentences.append(text("interviewer", openai))
+        if readers := text("and").join(dict.fromkeys(filter(None, (chat, openai)))):
+            sentences.append(text("readers", readers))
         if len(sentences) == 1:
-            sentences.append("It is not sent to any other company.")
+            sentences.append(text("nobody"))
         return " ".join(sentences)
 
-    def _outsider(self, service: Service) -> str | None:
-        if service.url == OPENAI_URL:
-            return service.name
+    def _outsider(self, service: Service | None, language: str) -> str:
+        if service is None or service.url == OPENAI_URL:
+            return service.name if service else ""
         if service is self.openai:  # With OpenAI's key, even this machine may only be a gateway.
-            return f"OpenAI or a compatible service (through {service.name})"
-        return None if _is_on_this_machine(service.url) else f"the service at {service.name}"
+            return consent_text(language, "gateway", service.name)
+        if _is_on_this_machine(service.url):
+            return ""
+        return consent_text(language, "service", service.name)
 
 
 def _own_server(settings: Settings, job: str) -> Remote | None:

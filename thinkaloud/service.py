@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from capture.record import Record
 from thinkaloud import jobs
 from thinkaloud.engines import Engines
+from thinkaloud.erasure import erase
 from thinkaloud.errors import Failure
 from thinkaloud.evidence import record_of
 from thinkaloud.live import LiveInterviews
@@ -59,6 +60,10 @@ async def serving(
         extractions.add(task)
         task.add_done_callback(extractions.discard)
 
+    async def withdraw(interview_id: str) -> None:
+        await live.drop(interview_id)
+        await asyncio.to_thread(erase, store, interview_id)
+
     async with AsyncExitStack() as stack:
         stack.enter_context(jobs.running_jobs(store, "server", engines.settings))
         stack.push_async_callback(_finish, extractions)
@@ -68,7 +73,7 @@ async def serving(
             extract(record_of(store, interview_id))
         await live.resume_all()
         await stack.enter_async_context(
-            listening(create_app(live, find_study, public_url), listener)
+            listening(create_app(store, live, find_study, withdraw, public_url), listener)
         )
         yield
 

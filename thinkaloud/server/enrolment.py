@@ -1,57 +1,80 @@
-"""From invitation to interview. These routes are public, and answer other origins."""
+"""From invitation to interview."""
 
 import asyncio
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from aiohttp import web
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from capture.wire import Enrolment, Invitation, encode
+from capture.wire import Enrolment, Invitation, Screening, encode
+from studies.recruiting import Answer, qualifies
 from thinkaloud.invitation import invitation_to
 from thinkaloud.live import LiveInterviews
+from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
+from thinkaloud.store import Store
+from thinkaloud.store.interviews import StudyFull
 from thinkaloud.store.studies import Study
 
 FindStudy = Callable[[str], Study | None]
 
 _ENROLMENT = TypeAdapter(Enrolment)
-_ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+_SCREENING = TypeAdapter(Screening)
 
 
 class EnrolmentRoutes:
-    def __init__(self, live: LiveInterviews, find_study: FindStudy, own_origin: str | None) -> None:
+    def __init__(
+        self, store: Store, live: LiveInterviews, find_study: FindStudy, own_origin: str | None
+    ) -> None:
+        self._store = store
         self._live = live
         self._find_study = find_study
         self._own_origin = own_origin
 
     async def invite(self, request: web.Request) -> web.Response:
-        _, invitation = await self._study_for(request)
-        return web.json_response(text=encode(invitation), headers=_ANY_ORIGIN)
+        invitation = await self._invitation_to(await self._study_for(request))
+        return web.json_response(text=encode(invitation), headers=ANY_ORIGIN)
+
+    async def screen(self, request: web.Request) -> web.Response:
+        study = await self._study_for(request)
+        qualified = _qualifies(study, (await body_as(_SCREENING, request)).answers)
+        redirect = None if qualified else study.script.study.screened_out_redirect
+        return web.json_response({"qualified": qualified, "redirect": redirect}, headers=ANY_ORIGIN)
 
     async def enrol(self, request: web.Request) -> web.Response:
-        study, invitation = await self._study_for(request)
-        try:
-            enrolment = _ENROLMENT.validate_json(await request.read())
-        except ValidationError as error:
-            first = error.errors()[0]
-            message = f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}."
-            raise _refusal(web.HTTPBadRequest, "bad_request", message) from None
-        if enrolment.consent != invitation.consent:
+        study, enrolment = await self._study_for(request), await body_as(_ENROLMENT, request)
+        if study.status != "active":
+            raise refusal(web.HTTPConflict, "study_closed", "This study is not open just now.")
+        if enrolment.consent != (await self._invitation_to(study)).consent:
             message = "The consent text has changed. Reload the page to read the current one."
-            raise _refusal(web.HTTPConflict, "consent_changed", message)
+            raise refusal(web.HTTPConflict, "consent_changed", message)
+        if not _qualifies(study, enrolment.answers):
+            raise refusal(web.HTTPForbidden, "not_qualified", "This study is for other people.")
+        asked = [question.id for question in study.script.study.screener]
+        answers = {key: enrolment.answers[key] for key in asked if key in enrolment.answers}
         participant = "".join(filter(str.isprintable, enrolment.participant or "")).strip()
-        token = await self._live.begin(study, "\n\n".join(invitation.consent), participant or None)
-        return web.json_response({"token": token}, status=201, headers=_ANY_ORIGIN)
+        try:
+            token = await self._live.begin(
+                study, "\n\n".join(enrolment.consent), participant or None, answers
+            )
+        except StudyFull:
+            message = "This study has all the participants that it needs."
+            raise refusal(web.HTTPConflict, "study_full", message) from None
+        return web.json_response({"token": token}, status=201, headers=ANY_ORIGIN)
 
-    async def _study_for(self, request: web.Request) -> tuple[Study, Invitation]:
+    async def _study_for(self, request: web.Request) -> Study:
         study = await asyncio.to_thread(self._find_study, request.match_info["handle"])
         if study is None:
-            raise _refusal(web.HTTPNotFound, "unknown_study", "There is no study at this link.")
+            raise refusal(web.HTTPNotFound, "unknown_study", "There is no study at this link.")
         if not self._is_allowed(request, study):
             message = "This site is not among the study's origins."
-            raise _refusal(web.HTTPForbidden, "origin_not_allowed", message)
+            raise refusal(web.HTTPForbidden, "origin_not_allowed", message)
+        return study
+
+    async def _invitation_to(self, study: Study) -> Invitation:
         lineup = await self._live.lineup_for(study)
-        return study, invitation_to(study, lineup.audio_goes)
+        full = await asyncio.to_thread(self._store.interviews.is_full, study.script)
+        accepting = study.status == "active" and not full
+        return invitation_to(study, lineup.audio_goes, accepting=accepting)
 
     def _is_allowed(self, request: web.Request, study: Study) -> bool:
         """Keeps other sites from embedding a study. The hosted page is open to all."""
@@ -60,6 +83,8 @@ class EnrolmentRoutes:
         return not allowed or origin in own or origin in allowed
 
 
-def _refusal(status: type[web.HTTPError], code: str, message: str) -> web.HTTPError:
-    body = json.dumps({"code": code, "message": message})
-    return status(text=body, content_type="application/json", headers=_ANY_ORIGIN)
+def _qualifies(study: Study, answers: Mapping[str, Answer]) -> bool:
+    try:
+        return qualifies(study.script.study.screener, answers)
+    except ValueError as error:
+        raise refusal(web.HTTPBadRequest, "bad_answer", str(error)) from None

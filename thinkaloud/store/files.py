@@ -1,9 +1,11 @@
-"""Audio chunks and reports. A file is whole or absent, never half written."""
+"""Audio, screen video and reports. A file is whole or absent, never half written."""
 
+import itertools
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,11 +28,35 @@ class FileStore:
         paths = self._audio_paths(interview_id)
         return _read_chunk(paths[-1]) if paths else None
 
+    def put_screen(self, interview_id: str, start_ms: int, number: int, chunk: bytes) -> None:
+        path = self._screen_folder(interview_id) / f"{start_ms:09}" / f"{number:06}.chunk"
+        if not path.exists():
+            with replacing(path) as file:
+                file.write(chunk)
+
+    def screen_bytes(self, interview_id: str) -> int:
+        chunks = self._screen_folder(interview_id).glob("*/*.chunk")
+        return sum(chunk.stat().st_size for chunk in chunks)
+
+    def screen(self, interview_id: str) -> Iterator[tuple[int, Iterator[bytes]]]:
+        """Each take's start and chunks. Nothing after a missing chunk can be played."""
+        for take in sorted(self._screen_folder(interview_id).glob("[0-9]*")):
+            paths = (take / f"{number:06}.chunk" for number in itertools.count())
+            yield int(take.name), map(Path.read_bytes, itertools.takewhile(Path.exists, paths))
+
+    def erase(self, interview_id: str) -> None:
+        for folder in (self._folder / "media" / interview_id, self.report_folder(interview_id)):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder)
+
     def report_folder(self, interview_id: str) -> Path:
         return self._folder / "reports" / interview_id
 
     def _audio_folder(self, interview_id: str) -> Path:
         return self._folder / "media" / interview_id / "audio"
+
+    def _screen_folder(self, interview_id: str) -> Path:
+        return self._folder / "media" / interview_id / "screen"
 
     def _audio_paths(self, interview_id: str) -> list[Path]:
         return sorted(self._audio_folder(interview_id).glob("[0-9]*.pcm"))

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from capture.events import Event, InterviewEnded
+from capture.events import Event, Identified, InterviewEnded
 from capture.record import Entry, Record
 from studies.script import Script
-from thinkaloud.store.schema import cards, entries, interviews
+from thinkaloud.store.schema import cards, entries, interviews, studies
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 RUNNING = "running"
+
+
+class StudyFull(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,12 @@ class InterviewStore:
             extracted_through=0,
         )
         with self._engine.begin() as connection:
+            if record.kind == "live" and record.script.study.max_participants:
+                # Writing to the study's row makes enrolments take turns, on either database.
+                turn = studies.update().filter_by(handle=record.study)
+                connection.execute(turn.values(revision=studies.c.revision))
+                if _is_full(connection, record.script):
+                    raise StudyFull
             connection.execute(row)
             _append(connection, record.id, record.entries, {}, alive_ms=0)
 
@@ -101,6 +111,19 @@ class InterviewStore:
         )
         return StoredInterview(record, frozenset(r.origin for r in rows if r.origin), row.alive_ms)
 
+    def script_of(self, interview_id: str) -> Script:
+        query = sa.select(interviews.c.script).filter_by(id=interview_id)
+        with self._engine.connect() as connection:
+            return Script.model_validate(connection.scalar(query))
+
+    def is_full(self, script: Script) -> bool:
+        with self._engine.connect() as connection:
+            return _is_full(connection, script)
+
+    def erase(self, interview_id: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(interviews.delete().filter_by(id=interview_id))
+
     def id_for_token(self, token: str) -> str | None:
         return next(iter(self._ids(interviews.c.token_hash == _hashed(token))), None)
 
@@ -117,6 +140,16 @@ class InterviewStore:
             return list(connection.scalars(query))
 
 
+def _is_full(connection: sa.Connection, script: Script) -> bool:
+    """Someone who stops, is abandoned or is excluded gives their place up."""
+    if script.study.max_participants is None:
+        return False
+    theirs = sa.select(sa.func.count()).select_from(interviews)
+    theirs = theirs.filter_by(study=script.study.handle, kind="live", excluded=False)
+    taken = connection.execute(theirs.where(interviews.c.status.in_((RUNNING, "completed"))))
+    return taken.scalar_one() >= script.study.max_participants
+
+
 def _append(
     connection: sa.Connection,
     interview_id: str,
@@ -129,6 +162,8 @@ def _append(
         summary["last_entry"] = entry.id
         if isinstance(entry.event, InterviewEnded):
             summary["status"] = entry.event.status
+        elif isinstance(entry.event, Identified):
+            summary["participant"] = entry.event.participant
     if new:
         connection.execute(entries.insert(), _rows(interview_id, new, origins))
     connection.execute(interviews.update().filter_by(id=interview_id).values(summary))

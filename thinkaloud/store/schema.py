@@ -33,6 +33,7 @@ studies = sa.Table(
     sa.Column("handle", sa.String(100), primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("script", sa.JSON, nullable=False),
+    sa.Column("status", sa.String(20), nullable=False, server_default="active"),
     sa.Column("updated_at", UtcTime, nullable=False),
 )
 

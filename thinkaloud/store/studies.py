@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from studies.script import Script
 from thinkaloud.store.schema import studies
+
+Status = Literal["draft", "active", "paused"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Study:
     handle: str
     revision: int
     script: Script
+    status: Status = "active"
 
 
 class StudyStore:
@@ -39,7 +42,7 @@ class StudyStore:
                 connection.execute(studies.insert().values(handle=handle, **values))
             else:
                 connection.execute(studies.update().filter_by(handle=handle).values(values))
-        return Study(handle, revision, script)
+        return Study(handle, revision, script, stored.status if stored else "active")
 
     def get(self, handle: str) -> Study | None:
         with self._engine.connect() as connection:
@@ -52,4 +55,4 @@ class StudyStore:
 
 
 def _study(row: sa.Row[Any]) -> Study:
-    return Study(row.handle, row.revision, Script.model_validate(row.script))
+    return Study(row.handle, row.revision, Script.model_validate(row.script), row.status)

@@ -19,6 +19,7 @@ def _create_records() -> None:
         sa.Column("handle", sa.String(100), primary_key=True),
         sa.Column("revision", sa.Integer, nullable=False),
         sa.Column("script", sa.JSON, nullable=False),
+        sa.Column("status", sa.String(20), nullable=False, server_default="active"),
         sa.Column("updated_at", sa.DateTime, nullable=False),
     )
     op.create_table(

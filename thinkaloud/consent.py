@@ -1,0 +1,114 @@
+"""The sentences that participants agree to, in each language that the widget speaks."""
+
+from inference.interfaces import primary_language
+
+_TEXTS = {
+    "en": {
+        "welcome": "An automated interviewer will guide you through a short research session.",
+        "voice": "With your permission we record your voice and anything you type to the "
+        "interviewer.",
+        "site": "With your permission we record your voice, the pages you visit on this site and "
+        "what you click. We never read what you enter into the site's forms.",
+        "screen": "You may also share your screen. That video is not masked: it shows everything "
+        "that you share, including what you type.",
+        "rights": "You can pause or stop at any time, or withdraw and have it all erased.",
+        "stored": "Your audio is stored on the research team's own server.",
+        "stays": "Your audio is stored and turned into text on the research team's own server.",
+        "nobody": "It is not sent to any other company.",
+        "ears": "What you say is sent as audio to {who} to be turned into text.",
+        "interviewer": "Your answers are sent as audio to {who} for the interviewer.",
+        "readers": "Your words, and what we capture of any pages you use, may be sent as text to "
+        "{who}, to run the interview and analyse it.",
+        "and": " and ",
+        "gateway": "OpenAI or a compatible service (through {who})",
+        "service": "the service at {who}",
+    },
+    "es": {
+        "welcome": "Un entrevistador automático te guiará en una breve sesión de investigación.",
+        "voice": "Con tu permiso, grabamos tu voz y lo que escribas al entrevistador.",
+        "site": "Con tu permiso, grabamos tu voz, las páginas que visitas en este sitio y dónde "
+        "haces clic. Nunca leemos lo que introduces en los formularios del sitio.",
+        "screen": "También puedes compartir tu pantalla. En ese vídeo no se oculta nada: muestra "
+        "todo lo que compartes, incluido lo que escribes.",
+        "rights": "Puedes pausar o parar en cualquier momento, o retirarte y hacer que se borre "
+        "todo.",
+        "stored": "Tu audio se guarda en el servidor del equipo de investigación.",
+        "stays": "Tu audio se guarda y se transcribe en el servidor del equipo de investigación.",
+        "nobody": "No se envía a ninguna otra empresa.",
+        "ears": "Lo que dices se envía como audio a {who} para transcribirlo.",
+        "interviewer": "Tus respuestas se envían como audio a {who} para el entrevistador.",
+        "readers": "Tus palabras y lo que registramos de las páginas que usas pueden enviarse como "
+        "texto a {who} para realizar y analizar la entrevista.",
+        "and": " y ",
+        "gateway": "OpenAI o un servicio compatible (a través de {who})",
+        "service": "un servicio en {who}",
+    },
+    "fr": {
+        "welcome": "Un enquêteur automatique vous guidera pendant une courte séance de recherche.",
+        "voice": "Avec votre accord, nous enregistrons votre voix et ce que vous écrivez à "
+        "l’enquêteur.",
+        "site": "Avec votre accord, nous enregistrons votre voix, les pages que vous consultez sur "
+        "ce site et vos clics. Nous ne lisons jamais ce que vous saisissez dans ses formulaires.",
+        "screen": "Vous pouvez aussi partager votre écran. Rien n’est masqué dans cette vidéo : "
+        "elle montre tout ce que vous partagez, y compris ce que vous saisissez.",
+        "rights": "Vous pouvez faire une pause ou arrêter à tout moment, ou vous retirer et faire "
+        "tout effacer.",
+        "stored": "Votre audio est conservé sur le serveur de l’équipe de recherche.",
+        "stays": "Votre audio est conservé et transcrit sur le serveur de l’équipe de recherche.",
+        "nobody": "Il n’est transmis à aucune autre entreprise.",
+        "ears": "Ce que vous dites est envoyé sous forme audio à {who} pour être transcrit.",
+        "interviewer": "Vos réponses sont envoyées sous forme audio à {who} pour l’enquêteur.",
+        "readers": "Vos propos et ce que nous relevons des pages que vous utilisez peuvent être "
+        "envoyés sous forme de texte à {who}, pour mener et analyser l’entretien.",
+        "and": " et ",
+        "gateway": "OpenAI ou un service compatible (via {who})",
+        "service": "un service situé à {who}",
+    },
+    "de": {
+        "welcome": "Ein automatischer Interviewer führt Sie durch eine kurze Befragung.",
+        "voice": "Mit Ihrer Zustimmung zeichnen wir Ihre Stimme auf und alles, was Sie dem "
+        "Interviewer schreiben.",
+        "site": "Mit Ihrer Zustimmung zeichnen wir Ihre Stimme, die besuchten Seiten dieser "
+        "Website und Ihre Klicks auf. Was Sie in ihre Formulare eingeben, lesen wir nie.",
+        "screen": "Sie können auch Ihren Bildschirm teilen. In diesem Video wird nichts verdeckt: "
+        "Es zeigt alles, was Sie teilen, auch Ihre Eingaben.",
+        "rights": "Sie können jederzeit pausieren oder aufhören, oder Ihre Zustimmung widerrufen "
+        "und alles löschen lassen.",
+        "stored": "Ihre Tonaufnahme wird auf dem Server des Forschungsteams gespeichert.",
+        "stays": "Ihre Tonaufnahme wird auf dem Server des Forschungsteams gespeichert und in Text "
+        "umgewandelt.",
+        "nobody": "Sie wird an kein anderes Unternehmen gesendet.",
+        "ears": "Was Sie sagen, wird als Ton an {who} gesendet und dort in Text umgewandelt.",
+        "interviewer": "Ihre Antworten werden für den Interviewer als Ton an {who} gesendet.",
+        "readers": "Ihre Worte und was wir von den genutzten Seiten erfassen, können als Text an "
+        "{who} gesendet werden, um das Interview zu führen und auszuwerten.",
+        "and": " und ",
+        "gateway": "OpenAI oder einen kompatiblen Dienst (über {who})",
+        "service": "den Dienst unter {who}",
+    },
+    "ja": {
+        "welcome": "自動インタビュアーが短い調査をご案内します。",
+        "voice": "同意いただいた場合、あなたの音声とインタビュアーへの入力内容を記録します。",
+        "site": "同意いただいた場合、あなたの音声、このサイトで閲覧したページ、"
+        "クリックした箇所を記録します。サイトのフォームへの入力内容は読み取りません。",
+        "screen": "画面を共有することもできます。この映像はマスクされず、"
+        "入力内容を含め、共有したものがすべて映ります。",
+        "rights": "いつでも一時停止や中止ができます。同意を撤回して、"
+        "すべてを消去することもできます。",
+        "stored": "音声は調査チームのサーバーに保存されます。",
+        "stays": "音声は調査チームのサーバーに保存され、そこで文字に変換されます。",
+        "nobody": "他社には送信されません。",
+        "ears": "話した内容は、文字に変換するため音声として{who}に送信されます。",
+        "interviewer": "回答は、インタビュアーのために音声として{who}に送信されます。",
+        "readers": "発言と、利用したページから記録した内容は、インタビューの実施と分析のため、"
+        "テキストとして{who}に送信されることがあります。",
+        "and": "と",
+        "gateway": "OpenAIまたは互換サービス（{who}経由）",
+        "service": "{who}のサービス",
+    },
+}
+
+
+def consent_text(language: str, key: str, who: str = "") -> str:
+    """In English where there is no translation."""
+    return _TEXTS.get(primary_language(language), _TEXTS["en"])[key].format(who=who)

@@ -1,0 +1,67 @@
+"""What a participant's token can do outside the socket, always to its own interview alone."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+
+from capture.screen import MAX_CHUNK_BYTES, MAX_SCREEN_BYTES
+from thinkaloud.server.public import ANY_ORIGIN, refusal
+from thinkaloud.store import Store
+
+HANDOVER_LIFE_S = 600
+MAX_HANDOVERS = 10_000
+
+
+class ParticipationRoutes:
+    def __init__(self, store: Store, withdraw: Callable[[str], Awaitable[None]]) -> None:
+        self._store = store
+        self._withdraw = withdraw
+        self._handovers: dict[str, str] = {}
+
+    async def withdraw(self, request: web.Request) -> web.Response:
+        await self._withdraw(await self._interview_of(request))
+        return web.Response(status=204, headers=ANY_ORIGIN)
+
+    async def put_screen(self, request: web.Request) -> web.Response:
+        interview_id = await self._interview_of(request)
+        script = await asyncio.to_thread(self._store.interviews.script_of, interview_id)
+        if not script.study.record_screen:
+            raise refusal(web.HTTPForbidden, "no_screen", "This study does not record the screen.")
+        chunk = await request.clone(client_max_size=MAX_CHUNK_BYTES).read()
+        start_ms, number = int(request.match_info["start_ms"]), int(request.match_info["n"])
+        files = self._store.files
+        if await asyncio.to_thread(files.screen_bytes, interview_id) > MAX_SCREEN_BYTES:
+            raise refusal(web.HTTPForbidden, "screen_full", "The screen recording is at its limit.")
+        await asyncio.to_thread(files.put_screen, interview_id, start_ms, number, chunk)
+        return web.Response(status=204, headers=ANY_ORIGIN)
+
+    async def hand_over(self, request: web.Request) -> web.Response:
+        """A code stands in for the token in the site's address, where logs would keep it."""
+        await self._interview_of(request)
+        if len(self._handovers) >= MAX_HANDOVERS:
+            del self._handovers[next(iter(self._handovers))]
+        code = secrets.token_urlsafe(16)
+        self._handovers[code] = _token_in(request)
+        asyncio.get_running_loop().call_later(HANDOVER_LIFE_S, self._handovers.pop, code, None)
+        return web.json_response({"code": code}, status=201, headers=ANY_ORIGIN)
+
+    async def take_over(self, request: web.Request) -> web.Response:
+        token = self._handovers.pop(request.match_info["code"], None)
+        if token is None:
+            raise refusal(
+                web.HTTPNotFound, "unknown_code", "This link has been used or is too old."
+            )
+        return web.json_response({"token": token}, headers=ANY_ORIGIN)
+
+    async def _interview_of(self, request: web.Request) -> str:
+        found = await asyncio.to_thread(self._store.interviews.id_for_token, _token_in(request))
+        if found is None:
+            raise refusal(web.HTTPUnauthorized, "unknown_token", "This token opens no interview.")
+        return found
+
+
+def _token_in(request: web.Request) -> str:
+    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+    return token if token.isascii() else ""

@@ -1,0 +1,34 @@
+"""What the participant's routes share. They take no cookie, so any origin may call them."""
+
+import json
+from typing import TypeVar
+
+from aiohttp import web
+from pydantic import TypeAdapter, ValidationError
+
+T = TypeVar("T")
+
+ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+
+
+def refusal(status: type[web.HTTPError], code: str, message: str) -> web.HTTPError:
+    body = json.dumps({"code": code, "message": message})
+    return status(text=body, content_type="application/json", headers=ANY_ORIGIN)
+
+
+async def body_as(shape: TypeAdapter[T], request: web.Request) -> T:
+    try:
+        return shape.validate_json(await request.read())
+    except ValidationError as error:
+        first = error.errors()[0]
+        message = f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}."
+        raise refusal(web.HTTPBadRequest, "bad_request", message) from None
+
+
+async def preflight(request: web.Request) -> web.Response:
+    allowed = {
+        "Access-Control-Allow-Methods": "POST, PUT, DELETE",
+        "Access-Control-Allow-Headers": "Authorization, Content-Type",
+        "Access-Control-Max-Age": "7200",
+    }
+    return web.Response(status=204, headers=ANY_ORIGIN | allowed)
