@@ -24,7 +24,7 @@ from debrief.guided.recall import recalled
 from debrief.guided.text import gist, sentences, straight
 from debrief.instructions import instructions_for
 from debrief.interviewer import Briefing, Exchange, Interviewer, Line, OnLeadIn
-from inference.chat import ChatFailure, ChatModel, Misconfigured
+from inference.chat import ChatFailure, ChatModel, CutOff, Malformed, Misconfigured, Refused
 from inference.interfaces import Account, primary_language
 from studies.wording import is_praising, question_in
 
@@ -86,7 +86,9 @@ class ChatInterviewer:
             async with asyncio.timeout(self._patience_s):
                 line = await self._worded(turn, on_lead_in)
         except _Rejected as fault:
-            line = turn.spare_line(f"{self.engine}'s line {fault}")
+            line = turn.spare_line(f"{self.engine}'s line {fault}.")
+        except (CutOff, Malformed, Refused) as fault:
+            line = turn.spare_line(str(fault))
         except (ChatFailure, TimeoutError) as failure:
             cause = str(failure) or f"{self.engine} took more than {self._patience_s:g} s."
             self._account.fell_back("interviewer", self.fallback.engine, cause)

@@ -36,7 +36,7 @@ _OPEN = re.compile(
 _OWN_AFFAIRS = any_of(r"(?:do|did|can|could|should|shall|would|will|am|may) (?:i|we)|my|i'm|i am")
 _ATTRIBUTION = re.compile(
     r"\byou(?:'ve| have| had)?(?: just| also| earlier)? "
-    r"(?:said|say|mentioned|told me|described|called|noted|brought up)\b([^.?!,]*)",
+    r"(?:said|(?<=when you )say|mentioned|told me|described|called|noted|brought up)\b([^.?!,]*)",
     re.IGNORECASE,
 )
 _ENGLISH = frozenset(words("the you your what did that how were would about with this there"))
@@ -131,10 +131,10 @@ class Guard:
             yield "quoted something that was never said"
 
     def _rewords(self, question: str) -> bool:
-        """The same matter under the same question word, whatever the words around it."""
-        matter = gist(question)
+        """Whether it asks about the same things as an earlier one, in whatever order."""
+        matter = _roots(question)
         for old in filter(None, map(wording.question_in, self._asked)):
-            alike = len(matter & gist(old)) >= max(2, 0.75 * len(matter | gist(old)))
+            alike = len(matter & _roots(old)) >= max(2, 0.75 * len(matter | _roots(old)))
             if alike or holds(old, question) or (len(words(old)) > 4 and holds(question, old)):
                 return True
         return False
@@ -169,6 +169,10 @@ class Guard:
 
 def _joined(texts: Iterable[str | None]) -> str:
     return "\n".join(filter(None, texts))
+
+
+def _roots(text: str) -> set[str]:
+    return {stem[:6] for stem in gist(text)}
 
 
 def _unquoted(text: str) -> str:

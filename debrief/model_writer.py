@@ -10,7 +10,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from capture.cues import HINT_BELOW, MAX_QUOTE_CHARS
 from capture.events import Acted, Navigated, PageOutlined, ParticipantSaid
@@ -20,7 +20,7 @@ from capture.record import Record
 from debrief.briefing import latest_checkpoint
 from debrief.checkpoints import CheckpointWriter, changes_picture, fault_in
 from debrief.instructions import quoted
-from debrief.note import with_note
+from debrief.note import MAX_MOMENTS, with_note
 from inference.chat import ChatFailure, ChatModel
 from inference.interfaces import Account
 
@@ -41,7 +41,7 @@ List the moments in their speech that an interviewer should ask about afterwards
 - kind: confusion, help_request, frustration, surprise, wish, workaround or recovery
 - importance: major if it held up the task or bears on the background below, else notable or minor
 
-Reading the page aloud and narrating what goes well are not moments. An empty list is fine."""
+Reading the page aloud and narrating what goes well are not moments. List a few at most, or none."""
 
 
 class _Finding(BaseModel):
@@ -54,7 +54,7 @@ class _Finding(BaseModel):
 
 
 class _Findings(BaseModel):
-    moments: list[_Finding]
+    moments: list[_Finding] = Field(max_length=MAX_MOMENTS)
 
 
 @dataclass
@@ -78,18 +78,10 @@ class ModelWriter:
     async def write(self, record: Record, segment_id: str) -> Checkpoint:
         plain = await self._fallback.write(record, segment_id)
         reading = self._readings.setdefault(segment_id, _Reading())
-        ended = record.spans[segment_id].ended is not None
-        last_id = max((entry.id for entry in record.of(ParticipantSaid, segment_id)), default=0)
-        idle = reading.task is None or reading.task.done()
-        if last_id > reading.through_id and (idle or ended):
-            if reading.task is not None:
-                reading.task.cancel()
-            reading.through_id = last_id
-            reading.task = asyncio.create_task(self._read(record, segment_id, reading))
-        if ended and reading.task is not None and _can_wait(record, plain):
-            await asyncio.wait((reading.task,), timeout=LAST_WAIT_S)
-            if not reading.task.done():
-                self._fell_back(f"{self.engine} had not finished when the debrief began.")
+        if record.spans[segment_id].ended is None:
+            self._read_on(record, segment_id, reading)
+        else:
+            await self._finish(record, plain, reading)
         if not reading.found:
             return plain
         merged = _merged(plain, reading.found, record.spans[segment_id].start_ms)
@@ -98,7 +90,24 @@ class ModelWriter:
             return plain
         return replace(merged, engine=f"{self.engine} + {plain.engine}")
 
+    def _read_on(self, record: Record, segment_id: str, reading: _Reading) -> None:
+        last_id = _last_words_id(record, segment_id)
+        if last_id > reading.through_id and (reading.task is None or reading.task.done()):
+            reading.task = asyncio.create_task(self._read(record, segment_id, reading))
+
+    async def _finish(self, record: Record, plain: Checkpoint, reading: _Reading) -> None:
+        """Leaves no request running, since a small server would make the interviewer wait on it."""
+        try:
+            async with asyncio.timeout(LAST_WAIT_S if _can_wait(record, plain) else 0):
+                if reading.task is not None and not reading.task.done():
+                    await reading.task
+                if _last_words_id(record, plain.segment) > reading.through_id:
+                    await self._read(record, plain.segment, reading)
+        except TimeoutError:
+            self._fell_back(f"{self.engine} had not read the end of the task by the debrief.")
+
     async def _read(self, record: Record, segment_id: str, reading: _Reading) -> None:
+        reading.through_id = _last_words_id(record, segment_id)
         try:
             async with asyncio.timeout(READING_LIMIT_S):
                 findings = await self._model.structured(
@@ -115,6 +124,10 @@ class ModelWriter:
 
     def _fell_back(self, cause: str) -> None:
         self._account.fell_back("checkpoints", self._fallback.engine, cause)
+
+
+def _last_words_id(record: Record, segment_id: str) -> int:
+    return max((entry.id for entry in record.of(ParticipantSaid, segment_id)), default=0)
 
 
 def _can_wait(record: Record, plain: Checkpoint) -> bool:

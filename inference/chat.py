@@ -12,12 +12,12 @@ from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from inference.interfaces import Account, Usage
+from inference.service import OPENAI_URL, Service
 
 if TYPE_CHECKING:
     from openai import APIError, AsyncOpenAI
@@ -31,11 +31,10 @@ ATTEMPTS = 3
 RETRY_S = 0.5
 LONGEST_WAIT_S = 30
 """A rate limit that lasts longer is reported rather than waited out."""
-MAX_STREAMED_CHARS = 4000
-"""A small model can go round in circles until its context is full."""
+MAX_STREAMED_CHARS = 500
+"""What is streamed is a spoken line, and a small model can go on until its context is full."""
 
 _NO_KEY = "none"
-_QUOTA_CODES = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"}
 _REASONING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z))?\s*(?:```(?:json)?)?", re.DOTALL)
 
 
@@ -110,10 +109,10 @@ class ChatClient:
         importlib.import_module("openai.resources.chat")
         self.engine = model
         self._base_url = base_url or None
-        self._api_key = api_key
+        self._service = Service(base_url or OPENAI_URL, api_key)
         self._account = account
         self._part = "chat"
-        self._server = urlsplit(base_url).netloc.rpartition("@")[2] if base_url else "OpenAI"
+        self._server = self._service.name
         self._throttle = _Throttle()
 
     def charged_to(self, account: Account, part: str = "chat") -> "ChatClient":
@@ -148,7 +147,7 @@ class ChatClient:
                         text += choice.delta.content or ""
                         refused |= bool(choice.delta.refusal)
                         ending = choice.finish_reason or ending
-                    if len(text) > MAX_STREAMED_CHARS:
+                    if len(_bare(text)) > MAX_STREAMED_CHARS:
                         raise CutOff(f"{self.engine} went on without end.")
                     if (fields := _complete_fields(text)) and fields != complete:
                         yield (complete := fields)
@@ -163,8 +162,8 @@ class ChatClient:
         private: Any = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         return openai.AsyncOpenAI(
             base_url=self._base_url,
-            api_key=self._api_key or _NO_KEY,
-            default_headers=private if self._base_url else None,
+            api_key=self._service.key or _NO_KEY,
+            default_headers=None if self._service.url == OPENAI_URL else private,
             timeout=openai.Timeout(REPLY_LIMIT_S, connect=CONNECT_LIMIT_S),
             max_retries=0,
         )
@@ -215,34 +214,32 @@ class ChatClient:
 
         try:
             yield
-        except (openai.APITimeoutError, httpx2.TimeoutException):
-            raise ChatFailure(f"{self._server} did not answer in time.") from None
-        except (openai.APIConnectionError, httpx2.HTTPError):
-            raise Unreachable(f"{self._server} cannot be reached. Check its address.") from None
         except openai.APIError as error:
             raise self._failure(error) from None
+        except httpx2.HTTPError:
+            raise Unreachable(f"{self._server} broke off in the middle of its reply.") from None
         except ValueError:
             raise Malformed(f"{self._server} sent something that is not JSON.") from None
 
     def _failure(self, error: "APIError") -> ChatFailure:
-        server, codes = self._server, {str(error.code), str(error.type)}
-        response = getattr(error, "response", None)  # There is none for an error in mid-stream.
-        status = 500 if response is None else response.status_code
-        if codes & _QUOTA_CODES:
-            return EmptyQuota(f"The account at {server} has no credit left. Check its billing.")
-        if "model_not_found" in codes or status == 404:
-            return UnknownModel(
-                f"{server} has no model named {self.engine}. It may be retired, misspelt or not "
-                "yet downloaded, or the server's address may lack its /v1."
+        import openai
+
+        explained = self._service.explain(self.engine, error)
+        message = str(explained)
+        if isinstance(error, openai.APITimeoutError):
+            return ChatFailure(message)
+        if not isinstance(error, openai.APIStatusError):
+            return Unreachable(message)
+        status = error.status_code
+        if status == 404 and error.code is None and self._base_url:
+            message += " Check too that the server's address ends in /v1."
+        if explained.lasting:
+            return {401: BadKey, 402: EmptyQuota, 429: EmptyQuota}.get(status, UnknownModel)(
+                message
             )
-        if status in (401, 403):
-            return BadKey(f"{server} did not accept the API key. Check that it is set and valid.")
-        if response is not None and status == 429:
-            return self._rate_limited(_retry_after_s(response.headers.get("retry-after")))
-        if status >= 500:
-            return Unreachable(f"{server} is out of order or still loading its model.")
-        said = error.body.get("message") if isinstance(error.body, dict) else error.body
-        return ChatFailure(f"{server} turned the request down: {str(said)[:200]}")
+        if status == 429:
+            return self._rate_limited(_retry_after_s(error.response.headers.get("retry-after")))
+        return Unreachable(message) if status >= 500 else ChatFailure(message)
 
     def _rate_limited(self, wait_s: float) -> RateLimited:
         return RateLimited(f"{self._server} is limiting requests for {wait_s:.0f} s.", wait_s)
