@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
     import av
@@ -49,7 +49,7 @@ def make_seekable(recorded: BinaryIO, container: str, file: BinaryIO) -> int:
     return length_ms
 
 
-def _whole_packets(source: "av.container.InputContainer") -> Iterator["av.Packet"]:
+def _whole_packets(source: "av.container.InputContainer") -> Iterator["av.Packet[Any]"]:
     import av
 
     with suppress(av.FFmpegError):

@@ -77,6 +77,14 @@ class Enrolment:
     answers: dict[str, Answer] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Handover:
+    """The optional body of `POST /v1/interview/handover`. A site that has lost its link to the
+    companion window names a code for it beforehand, and then asks for the token by that code."""
+
+    code: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+
+
 # From the browser, over the socket at `/v1/interview`
 
 

@@ -55,14 +55,9 @@ class Remotes:
     def audio_goes(self, language: str) -> str:
         """For the consent screen. Every company that gets audio or words is named."""
         text = partial(consent_text, language)
-        ears, openai, chat = (
-            self._outsider(service, language)
-            for service in (
-                self.ears and self.ears.service,
-                self.openai,
-                self.chat and self.chat.service,
-            )
-        )
+        ears = self._outsider(self.ears and self.ears.service, language)
+        chat = self._outsider(self.chat and self.chat.service, language)
+        openai = self._outsider(self.openai, language)
         sentences = [text("stored"), text("ears", ears)] if ears else [text("stays")]
         if self.interviewer == "realtime":
             sentences.append(text("interviewer", openai))

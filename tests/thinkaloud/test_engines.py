@@ -48,7 +48,7 @@ def no_settings_from_outside(monkeypatch):
 )
 def test_consent_names_all_who_get_audio_or_words(flags, interviewer, audio_to, text_to):
     remotes = Remotes.chosen_by(settings_from(**flags))
-    told = remotes.audio_goes
+    told = remotes.audio_goes("en")
     assert remotes.interviewer == interviewer
     assert f"as audio to {audio_to}" in told if audio_to else "as audio" not in told
     assert f"as text to {text_to}" in told if text_to else "as text" not in told

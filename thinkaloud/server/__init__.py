@@ -29,7 +29,7 @@ def create_app(
             web.get("/healthz", _healthz),
             web.get("/s/{handle}", assets.hosted_page),
             web.get("/v1/widget.js", assets.loader),
-            web.get("/v1/widget/{name}", assets.widget_file),
+            web.get("/v1/widget/{name:.+}", assets.widget_file),
             web.get("/v1/studies/{handle}", enrolment.invite),
             web.post("/v1/studies/{handle}/interviews", enrolment.enrol),
             web.post("/v1/studies/{handle}/screening", enrolment.screen),

@@ -1,17 +1,21 @@
 """What a participant's token can do outside the socket, always to its own interview alone."""
 
 import asyncio
-import secrets
 from collections.abc import Awaitable, Callable
+from secrets import token_hex
 
 from aiohttp import web
+from pydantic import TypeAdapter
 
 from capture.screen import MAX_CHUNK_BYTES, MAX_SCREEN_BYTES
-from thinkaloud.server.public import ANY_ORIGIN, refusal
+from capture.wire import Handover
+from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
 from thinkaloud.store import Store
 
 HANDOVER_LIFE_S = 600
 MAX_HANDOVERS = 10_000
+
+_HANDOVER = TypeAdapter(Handover)
 
 
 class ParticipationRoutes:
@@ -42,8 +46,8 @@ class ParticipationRoutes:
         await self._interview_of(request)
         if len(self._handovers) >= MAX_HANDOVERS:
             del self._handovers[next(iter(self._handovers))]
-        code = secrets.token_urlsafe(16)
-        self._handovers[code] = _token_in(request)
+        code = (await body_as(_HANDOVER, request)).code if request.can_read_body else token_hex(16)
+        self._handovers.setdefault(code, _token_in(request))
         asyncio.get_running_loop().call_later(HANDOVER_LIFE_S, self._handovers.pop, code, None)
         return web.json_response({"code": code}, status=201, headers=ANY_ORIGIN)
 
