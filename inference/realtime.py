@@ -16,7 +16,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from inference.interfaces import MICROPHONE_RATE, Account, Usage
-from inference.reply import BYTES_PER_MS, SAMPLE_RATE, Call, Reply, resample
+from inference.reply import BYTES_PER_MS, SAMPLE_RATE, Call, Passage, Reply, resample
 from inference.service import Service, ServiceError
 
 if TYPE_CHECKING:
@@ -215,7 +215,7 @@ class RealtimeSession:
             heard_ms -= kept_ms
             if not kept_ms:  # The service refuses to truncate to nothing.
                 await self._connection.conversation.item.delete(item_id=item_id)
-            elif kept_ms < length_ms or not reply.completed:
+            elif kept_ms < length_ms:
                 await self._connection.conversation.item.truncate(
                     item_id=item_id, content_index=0, audio_end_ms=kept_ms
                 )
@@ -287,7 +287,7 @@ class RealtimeSession:
         elif event.type == "response.output_audio_transcript.delta":
             reply.extend(event.item_id, text=event.delta)
         elif event.type == "response.output_audio_transcript.done":
-            reply.passages[event.item_id].text = event.transcript
+            reply.passages.setdefault(event.item_id, Passage()).text = event.transcript
 
     def _finish(self, reply: Reply, response: "api.RealtimeResponse") -> None:
         self._charge(reply, response.usage)
