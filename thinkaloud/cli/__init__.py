@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from thinkaloud.cli import evidence, scripts, serving
-from thinkaloud.cli.output import say_error
+from thinkaloud.cli import doctor, evidence, reports, scripts, serving
+from thinkaloud.cli.output import print_logs, say_error, tolerate_any_locale
 from thinkaloud.errors import Failure
 
 app = typer.Typer(
@@ -21,7 +21,10 @@ for command in (serving.demo, serving.run, serving.serve):
     app.command(rich_help_panel="Run studies")(command)
 for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.schema):
     app.command(rich_help_panel="Write scripts")(script_command)
-app.command(rich_help_panel="Read the results")(evidence.extract)
+for result_command in (evidence.extract, reports.report, reports.export, reports.clip):
+    app.command(rich_help_panel="Read the results")(result_command)
+for machine_command in (doctor.doctor, doctor.devices):
+    app.command(rich_help_panel="Check the set-up")(machine_command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -45,6 +48,8 @@ def _options(
 
 
 def main() -> None:
+    tolerate_any_locale()
+    print_logs()
     try:
         app(prog_name="thinkaloud")
     except Failure as failure:

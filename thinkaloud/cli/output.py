@@ -1,10 +1,16 @@
 """Printing. Text from scripts and participants is never read as markup or as terminal codes."""
 
+import codecs
+import errno
+import io
 import json
+import logging
+import os
 import re
 import sys
+import unicodedata
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -12,6 +18,36 @@ if TYPE_CHECKING:
 Styled = str | tuple[str, str]
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_ASCII = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "·": "-", "–": "-", "—": "-"})
+
+
+def tolerate_any_locale() -> None:
+    """What the output's encoding lacks is spelt in ASCII where it can be, and else escaped."""
+    codecs.register_error("nearest", _nearest_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="nearest")
+
+
+def _nearest_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = unicodedata.normalize("NFKD", error.object[error.start : error.end].translate(_ASCII))
+    bare = "".join(character for character in text if not unicodedata.combining(character))
+    return bare.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def _write(text: str, stream: TextIO) -> None:
+    """An interview must outlive `| head`, and a terminal that has been closed."""
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def plain(text: str) -> str:
+    return _CONTROL_CODES.sub("\ufffd", text)
 
 
 @cache
@@ -29,8 +65,11 @@ def say(*parts: Styled, stderr: bool = False) -> None:
     line = Text()
     for part in parts:
         text, style = (part, "") if isinstance(part, str) else part
-        line.append(_CONTROL_CODES.sub("\ufffd", text), style)
-    _console(stderr).print(line)
+        line.append(plain(text), style)
+    console = _console(stderr)
+    with console.capture() as styled:  # Left to write it, Rich would exit on a closed pipe.
+        console.print(line)
+    _write(styled.get(), sys.stderr if stderr else sys.stdout)
 
 
 def say_error(message: str, *, stderr: bool = True) -> None:
@@ -42,8 +81,23 @@ def say_warning(message: str, *, stderr: bool = True) -> None:
 
 
 def print_json(value: object) -> None:
-    json.dump(value, sys.stdout, indent=2)
-    print()
+    _write(json.dumps(value, indent=2) + "\n", sys.stdout)
+
+
+class _LogLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR:
+            say_error(self.format(record))
+        elif record.levelno >= logging.WARNING:
+            say_warning(self.format(record))
+        else:
+            say((self.format(record), "dim"), stderr=True)
+
+
+def print_logs() -> None:
+    """Warnings, errors, and a line for each download, which has no bar off a terminal."""
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_LogLines()])
+    logging.getLogger("inference.files").setLevel(logging.INFO)
 
 
 def count(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
-"""The commands that start a server."""
+"""The commands that run studies."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,6 +18,16 @@ from thinkaloud.cli.options import (
     settings_of,
 )
 from thinkaloud.cli.scripts import load_or_exit, starting_at
+from thinkaloud.errors import BadInput
+
+_TERMINAL = "At this machine"
+_DEVICE_HELP = "Its number or part of its name, from `thinkaloud devices`."
+_ONLY_AT_TERMINAL = ("participant", "input_device", "output_device", "full_duplex", "no_audio")
+_ONLY_ON_THE_WEB = ("host", "port", "public_url")
+
+
+def _at_terminal(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=_TERMINAL, **details)
 
 
 def demo(
@@ -58,17 +68,42 @@ def run(
     interviewer: Interviewer = None,
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
+    terminal: Annotated[
+        bool, _at_terminal("--terminal", help="Hold one interview here, with no browser.")
+    ] = False,
+    participant: Annotated[
+        str | None, _at_terminal(metavar="LABEL", help="Who takes part.")
+    ] = None,
+    input_device: Annotated[str | None, _at_terminal(metavar="MIC", help=_DEVICE_HELP)] = None,
+    output_device: Annotated[str | None, _at_terminal(metavar="SPEAKER", help=_DEVICE_HELP)] = None,
+    full_duplex: Annotated[
+        bool, _at_terminal("--full-duplex", help="Listen while speaking. For headsets.")
+    ] = False,
+    no_audio: Annotated[bool, _at_terminal("--no-audio", help="Read and type instead.")] = False,
 ) -> None:
     """Run a study: print the participants' link, and a report after each interview."""
 
     settings = settings_of(context)
+    for name in _ONLY_ON_THE_WEB if terminal else _ONLY_AT_TERMINAL:
+        if context.params[name] is not None and context.params[name] is not False:
+            clash = (
+                "has no use with --terminal, which opens no port"
+                if terminal
+                else "needs --terminal"
+            )
+            raise BadInput(f"--{name.replace('_', '-')} {clash}.")
     script = load_or_exit(path)
     if url is not None:
         script = starting_at(script, url)
+    if terminal:
+        from thinkaloud.cli.terminal import AudioWishes, run_in_terminal
 
-    from thinkaloud.cli.session import run_studies
+        wishes = None if no_audio else AudioWishes(input_device, output_device, full_duplex)
+        run_in_terminal(settings, script, participant, wishes)
+    else:
+        from thinkaloud.cli.session import run_studies
 
-    run_studies(settings, script)
+        run_studies(settings, script)
 
 
 def serve(

@@ -1,7 +1,6 @@
 """A server in a terminal: what it prints as it starts and runs, until Ctrl-C."""
 
 import asyncio
-import logging
 import signal
 import socket
 import threading
@@ -14,6 +13,7 @@ from functools import partial
 from capture.record import Record
 from runtime.speaker import warm
 from studies.script import Script
+from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
 from thinkaloud.cli.evidence import print_result
 from thinkaloud.cli.output import say, say_error, say_warning
 from thinkaloud.cli.scripts import starting_at
@@ -29,7 +29,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass(frozen=True)
-class _Terminal:
+class _Announcer:
     store: Store
     show: Callable[[str], None]
 
@@ -42,10 +42,14 @@ class _Terminal:
         self.show(report_path(self.store, record.id).as_uri())
 
     def failed(self, record: Record, error: Exception) -> None:
-        say_error(
-            f"Interview {record.id} is stored, but its extraction failed: {error}. "
-            f"Try again with `thinkaloud extract {record.id}`."
-        )
+        say_error(extraction_failed(record, error))
+
+
+def extraction_failed(record: Record, error: Exception) -> str:
+    return (
+        f"Interview {record.id} is stored, but its extraction failed: {error}. "
+        f"Try again with `thinkaloud extract {record.id}`."
+    )
 
 
 def run_studies(settings: Settings, script: Script | None) -> None:
@@ -83,19 +87,17 @@ def _run(
     alongside: AbstractAsyncContextManager[None],
     show: Callable[[str], None],
 ) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(levelname)s: %(message)s")
     with closing(Store.open(settings.data)) as store, sole_server(store):
         studies = [store.studies.save(script)] if script else store.studies.all()
         engines = Engines(settings)
-        say(("Loading the speech models…", "dim"), stderr=True)
-        lineups = [engines.lineup(study.script.defaults.language) for study in studies]
+        lineups = load_lineups(engines, [study.script for study in studies])
         server = serving(
             store,
             engines,
             listener,
             find_study={study.handle: study for study in studies}.get,
             public_url=settings.public_url,
-            announcer=_Terminal(store, show),
+            announcer=_Announcer(store, show),
         )
 
         async def until_interrupted() -> None:
@@ -104,7 +106,8 @@ def _run(
                 stopped = _stop_signal()
                 say(("\nthinkaloud is running.\n", "bold green"))
                 introduce(studies)
-                _describe_engines(lineups, store)
+                describe_engines(lineups)
+                say((f"  Interviews are kept in {store.folder}. Ctrl-C stops.", "dim"))
                 await stopped.wait()
                 say("\nStopping. Interviews under way will resume when this is started again.")
 
@@ -137,6 +140,9 @@ def _introduce_studies(address: Address, settings: Settings, studies: Sequence[S
             say(
                 ("           Put it on every page of the task, to capture clicks and pages.", "dim")
             )
+            if rules := page_rules(script):
+                unseen = f"Without it, {rules} cannot fire: only Done and the time limit advance."
+                say((f"           {unseen}", "dim"))
             if script.study.start_url is None:
                 say_warning("The link cannot open your site without --url or study.start_url.")
     if address.url.startswith("http:") and (settings.public_url or settings.host not in _LOOPBACK):
@@ -144,14 +150,3 @@ def _introduce_studies(address: Address, settings: Settings, studies: Sequence[S
             "Browsers allow the microphone only over HTTPS or on this machine. "
             "For remote participants, use an HTTPS proxy and --public-url."
         )
-
-
-def _describe_engines(lineups: Sequence[Lineup], store: Store) -> None:
-    say()
-    for names in dict.fromkeys(tuple(lineup.names.items()) for lineup in lineups):
-        say(("  " + " · ".join(f"{job}: {name}" for job, name in names), "dim"))
-    for destination in dict.fromkeys(lineup.audio_goes for lineup in lineups):
-        say((f"  Participants are told: {destination}", "dim"))
-    say((f"  Interviews are kept in {store.folder}. Ctrl-C stops.", "dim"))
-    for fallback in {fallback for lineup in lineups for fallback in lineup.fallbacks}:
-        say_warning(f"Using {fallback.to}. {fallback.cause}")

@@ -1,0 +1,1 @@
+"""Simulated participants: decision, resolver and browser driver."""

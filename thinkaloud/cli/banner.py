@@ -1,0 +1,39 @@
+"""What a researcher is told before a study starts, wherever it runs."""
+
+from collections.abc import Sequence
+
+from inference.files import ModelFiles
+from studies.script import Script
+from thinkaloud.cli.output import say, say_warning
+from thinkaloud.engines import Engines, Lineup
+
+
+def say_loading(files: ModelFiles) -> None:
+    notice = f"Loading the models. Any that are missing are downloaded to {files.folder} first."
+    say((notice, "dim"), stderr=True)
+
+
+def load_lineups(engines: Engines, scripts: Sequence[Script]) -> list[Lineup]:
+    """Warns of whatever these studies will have to do without."""
+    say_loading(ModelFiles(engines.settings.models))
+    lineups = [engines.lineup(script.defaults.language) for script in scripts]
+    for warning in dict.fromkeys(warning for lineup in lineups for warning in shortfalls(lineup)):
+        say_warning(warning)
+    return lineups
+
+
+def shortfalls(lineup: Lineup) -> list[str]:
+    return [*(f"Using {each.to}. {each.cause}" for each in lineup.fallbacks), *lineup.notices]
+
+
+def describe_engines(lineups: Sequence[Lineup]) -> None:
+    say()
+    for names in dict.fromkeys(tuple(lineup.names.items()) for lineup in lineups):
+        say(("  " + " · ".join(f"{job}: {name}" for job, name in names), "dim"))
+    for destination in dict.fromkeys(lineup.audio_goes for lineup in lineups):
+        say((f"  Participants are told: {destination}", "dim"))
+
+
+def page_rules(script: Script) -> str:
+    """The rules that only the widget can fire, as a phrase. Empty if there are none."""
+    return " and ".join(dict.fromkeys(f"`{each.rule}`" for each in script.segments if each.rule))

@@ -1,0 +1,120 @@
+"""`run --terminal`: what is printed and asked around one interview at this machine."""
+
+import asyncio
+import os
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from capture.record import Record
+from capture.sound_card import NOUNS, Device, Kind, NoSuchDevice, SoundError, choose_device
+from studies.recruiting import qualifies
+from studies.script import Script
+from thinkaloud import jobs
+from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
+from thinkaloud.cli.evidence import print_result
+from thinkaloud.cli.output import say, say_warning
+from thinkaloud.cli.session import extraction_failed
+from thinkaloud.errors import BadInput, Failure
+from thinkaloud.invitation import invitation_to
+from thinkaloud.service import sole_server
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+from thinkaloud.terminal.interview import Audio, Sitting, TerminalEngines
+from thinkaloud.terminal.keyboard import Keyboard, Pipe
+from thinkaloud.terminal.welcome import Left, ask_consent, ask_screener
+
+MAX_LABEL_CHARS = 100
+
+
+@dataclass(frozen=True)
+class AudioWishes:
+    input_device: str | None = None
+    output_device: str | None = None
+    full_duplex: bool = False
+
+
+def run_in_terminal(
+    settings: Settings, script: Script, participant: str | None, wishes: AudioWishes | None
+) -> None:
+    """With no wishes for audio, the interview is read and typed."""
+    label = "".join(filter(str.isprintable, participant or "")).strip()
+    if len(label) > MAX_LABEL_CHARS:
+        raise BadInput(f"--participant can be at most {MAX_LABEL_CHARS} characters long.")
+    lines = Keyboard() if os.isatty(0) else Pipe()
+    if isinstance(lines, Pipe) and wishes not in (None, AudioWishes()):
+        say_warning("With piped input the interview is text, so no sound device is used.")
+    audio = _audio(wishes) if wishes and isinstance(lines, Keyboard) else Audio()
+    engines = TerminalEngines(settings, audio)
+    with closing(Store.open(settings.data)) as store, sole_server(store):
+        sitting = Sitting(store, engines, store.studies.save(script), lines, audio)
+        if store.interviews.is_full(script):
+            raise Failure("This study is full. To take more people, raise study.max_participants.")
+        describe_engines(load_lineups(engines, [script]))
+        _describe_room(sitting)
+        if record := asyncio.run(_welcome_and_hold(sitting, label or None)):
+            _report(store, settings, record)
+
+
+def _audio(wishes: AudioWishes) -> Audio:
+    problems: list[str] = []
+
+    def choose(kind: Kind, wanted: str | None) -> Device | None:
+        try:
+            return choose_device(kind, wanted)
+        except NoSuchDevice as error:
+            raise BadInput(f"--{kind}-device: {error}") from None
+        except SoundError as error:
+            problems.append(str(error))
+            return None
+
+    microphone = choose("input", wishes.input_device)
+    audio = Audio(microphone, choose("output", wishes.output_device), wishes.full_duplex)
+    for problem in dict.fromkeys(problems):
+        say_warning(problem)
+    if microphone is None:
+        say("You can take part by typing instead. Agree below to do that, or press Ctrl-C.")
+    return audio
+
+
+def _describe_room(sitting: Sitting) -> None:
+    audio, script = sitting.audio, sitting.study.script
+    for device in filter(None, (audio.microphone, audio.speaker)):
+        say((f"  {NOUNS[device.kind].capitalize()}: {device.name}", "dim"))
+    if audio.microphone and audio.speaker and not audio.full_duplex:
+        say(("  It does not listen while it speaks. With a headset, use --full-duplex.", "dim"))
+    say((f"  Interviews are kept in {sitting.store.folder}. Ctrl-C stops.", "dim"))
+    if script.study.start_url:
+        say("  The task starts at ", (script.study.start_url, "cyan"))
+    if rules := page_rules(script):
+        say_warning(
+            f"No page is watched here, so {rules} cannot fire. Enter or the time limit ends a task."
+        )
+
+
+async def _welcome_and_hold(sitting: Sitting, participant: str | None) -> Record | None:
+    study, script = sitting.study, sitting.study.script
+    # No page is watched here, so they are asked only for what a study without tasks captures.
+    unwatched = replace(study, script=script.model_copy(update={"segments": ()}))
+    audio_goes = sitting.engines.lineup(script.defaults.language).audio_goes
+    invitation = invitation_to(unwatched, audio_goes)
+    try:
+        if not await ask_consent(sitting.lines, invitation.title, invitation.consent):
+            raise Left
+        answers = await ask_screener(sitting.lines, script.study.screener)
+    except Left:
+        say("\nNothing was recorded.")
+        return None
+    if not qualifies(script.study.screener, answers):
+        say("\nThank you. This study is looking for other people, so nothing was recorded.")
+        return None
+    return await sitting.hold("\n\n".join(invitation.consent), participant, answers)
+
+
+def _report(store: Store, settings: Settings, record: Record) -> None:
+    say(("Writing the report…", "dim"), stderr=True)
+    with jobs.running_jobs(store, "command", settings):
+        try:
+            jobs.extract(record.id, record.entries[-1].id)
+        except Failure as failure:
+            raise Failure(extraction_failed(record, failure)) from None
+    print_result(store, record)

@@ -1,0 +1,27 @@
+"""Tries what a study depends on, for real, and says how to mend what does not work.
+
+An examination is an async iterator of `Result`s. To add one, list it in `EXAMINATIONS`.
+"""
+
+from collections.abc import AsyncIterator, Callable
+
+from thinkaloud.doctor import machine, services
+from thinkaloud.doctor.results import Result
+from thinkaloud.settings import Settings
+
+Examination = Callable[[Settings, str], AsyncIterator[Result]]
+"""Takes the settings and the study's language."""
+
+EXAMINATIONS: tuple[Examination, ...] = (
+    machine.store,
+    machine.speech,
+    machine.text_encoder,
+    machine.sound_devices,
+    services.speech_and_chat,
+)
+
+
+async def examine(settings: Settings, language: str) -> AsyncIterator[Result]:
+    for examination in EXAMINATIONS:
+        async for result in examination(settings, language):
+            yield result

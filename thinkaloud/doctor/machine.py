@@ -1,0 +1,131 @@
+"""The parts that run on this machine. Loading blocks, which holds up nobody here."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import closing
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from capture.sound_card import NOUNS, SoundError, choose_device
+from inference.embeddings import SentenceEncoder
+from inference.files import ModelFiles
+from inference.interfaces import (
+    MICROPHONE_BYTES_PER_MS,
+    MICROPHONE_RATE,
+    ModelUnavailable,
+    Transcriber,
+    Voice,
+)
+from inference.piper import PiperVoice
+from inference.whisper import WhisperTranscriber, default_model
+from thinkaloud.doctor.results import Result, attempt
+from thinkaloud.errors import Failure
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+
+AUDIO_BYTES_PER_HOUR = 2 * 3_600_000 * MICROPHONE_BYTES_PER_MS
+"""It is kept twice: as chunks, and as the report's recording."""
+FEW_HOURS = 5
+SENTENCE = "I could not find the button to pay for my order."
+_SAME_MEANING = "Where do I click to complete the purchase?"
+_OTHER_MEANING = "The weather in the mountains was lovely."
+_ALIKE = 0.8
+
+
+async def store(settings: Settings, language: str) -> AsyncIterator[Result]:
+    folder = settings.data
+    try:
+        with closing(Store.open(folder)) as opened:
+            opened.studies.all()
+        _write_in(folder)
+    except Failure as failure:
+        yield Result("store", "failed", str(failure))
+        return
+    free = shutil.disk_usage(folder).free
+    hours = free / AUDIO_BYTES_PER_HOUR
+    detail = (
+        f"{folder} opens and is writable. {free / 1e9:.1f} GB is free, for {hours:.0f} h of audio"
+    )
+    if hours >= FEW_HOURS:
+        yield Result("store", "ok", detail)
+    else:
+        advice = f"{detail}. Free some space, or name another folder with --data."
+        yield Result("store", "warning" if hours >= 1 else "failed", advice)
+
+
+def _write_in(folder: Path) -> None:
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise Failure(
+            f"{folder} cannot be written to: {error.strerror}. Name another folder with --data."
+        ) from None
+
+
+async def speech(settings: Settings, language: str) -> AsyncIterator[Result]:
+    """Checked even where a service does these jobs, since they take over when it fails."""
+    files, pcm = ModelFiles(settings.models), b""
+    try:
+        voice = PiperVoice.load(files, language)
+    except ModelUnavailable as error:
+        yield Result("local voice", "warning", f"{error} Browsers use their own voice instead.")
+    else:
+        pcm = await _spoken(voice)
+        detail = f"spoke a sentence, in {len(pcm) / MICROPHONE_BYTES_PER_MS / 1000:.1f} s of audio"
+        yield Result("local voice", "ok", detail, voice.engine)
+    model = settings.whisper_model or default_model(language)
+    try:
+        ears = WhisperTranscriber.load(files, model)
+        ears.check_language(language)
+    except ModelUnavailable as error:
+        yield Result("local transcription", "failed", str(error), model)
+    else:
+        yield await attempt("local transcription", ears.engine, _hear(ears, pcm, language))
+
+
+async def _spoken(voice: Voice) -> bytes:
+    samples = np.frombuffer(await voice.synthesize(SENTENCE), np.int16)
+    return bytes(soxr.resample(samples, voice.sample_rate, MICROPHONE_RATE).tobytes())
+
+
+async def _hear(ears: Transcriber, pcm: bytes, language: str) -> str:
+    if not pcm:
+        await ears.transcribe(bytes(1000 * MICROPHONE_BYTES_PER_MS), language)
+        return f"runs in {language!r}. With no local voice, it was tried on silence only"
+    heard = (await ears.transcribe(pcm, language)).text
+    if SequenceMatcher(None, heard.casefold(), SENTENCE.casefold()).ratio() < _ALIKE:
+        raise Failure(
+            f"It heard “{heard}” for “{SENTENCE}” Delete its folder among the models to have it "
+            "made afresh, or name another in THINKALOUD_WHISPER_MODEL."
+        )
+    return f"heard it back: “{heard}”"
+
+
+async def text_encoder(settings: Settings, language: str) -> AsyncIterator[Result]:
+    try:
+        encoder = SentenceEncoder.load(ModelFiles(settings.models))
+    except ModelUnavailable as error:
+        yield Result("text encoder", "failed", str(error), SentenceEncoder.engine)
+        return
+    sentence, same, other = encoder.embed([SENTENCE, _SAME_MEANING, _OTHER_MEANING])
+    if sentence @ same > sentence @ other:
+        yield Result("text encoder", "ok", "told like meanings from unlike", encoder.engine)
+    else:
+        detail = "Its vectors are wrong. Delete its folder among the models to have it made afresh."
+        yield Result("text encoder", "failed", detail, encoder.engine)
+
+
+async def sound_devices(settings: Settings, language: str) -> AsyncIterator[Result]:
+    try:
+        found = [f"{noun} {choose_device(kind, None).name!r}" for kind, noun in NOUNS.items()]
+    except SoundError as error:
+        yield Result("sound devices", "warning", f"{error} Only `run --terminal` needs this.")
+    else:
+        yield Result("sound devices", "ok", f"found the {' and the '.join(found)}")

@@ -1,0 +1,45 @@
+// Runs before the site's own scripts, and later tries what the widget would, short of enrolling.
+(() => {
+  const LIMIT_MS = 8000;
+  const violations = [];
+  document.addEventListener(
+    "securitypolicyviolation",
+    ({ disposition, blockedURI, effectiveDirective, originalPolicy }) => {
+      if (disposition === "enforce") {
+        violations.push({ url: blockedURI, directive: effectiveDirective, policy: originalPolicy });
+      }
+    },
+    true,
+  );
+
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+  /** Resolves to null if it worked, and else to the cause. */
+  const trouble = (attempt) =>
+    Promise.race([
+      attempt().then(
+        () => null,
+        (error) => String(error?.message ?? "the connection failed"),
+      ),
+      pause(LIMIT_MS).then(() => "no answer came"),
+    ]);
+
+  const openSocket = (url) =>
+    new Promise((resolve, reject) => {
+      const socket = new WebSocket(url);
+      socket.onopen = () => resolve(socket.close());
+      socket.onerror = reject;
+    });
+
+  async function probe({ study, socket, worklet }) {
+    const [fetched, opened, loaded] = await Promise.all([
+      trouble(async () => fetch(study)),
+      trouble(async () => openSocket(socket)),
+      trouble(async () => new OfflineAudioContext(1, 1, 16000).audioWorklet.addModule(worklet)),
+    ]);
+    await pause(100); // Violations are reported in a task of their own.
+    return { fetch: fetched, socket: opened, worklet: loaded, violations };
+  }
+
+  Object.defineProperty(window, Symbol.for("thinkaloud.probe"), { value: probe });
+})();

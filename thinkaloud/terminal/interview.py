@@ -1,0 +1,125 @@
+"""One interview, from its first step until all of it is stored."""
+
+import asyncio
+import signal
+from contextlib import aclosing, nullcontext, suppress
+from dataclasses import dataclass, replace
+
+from capture import wire
+from capture.events import ParticipantSaid
+from capture.record import Record
+from capture.sound_card import Device
+from runtime.conductor import Conductor, Parts
+from runtime.ledger import Ledger
+from studies.recruiting import Answer
+from thinkaloud.engines import BROWSER_VOICE, Engines, Lineup
+from thinkaloud.errors import Failure
+from thinkaloud.evidence import record_of
+from thinkaloud.live import LiveInterviews
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+from thinkaloud.store.studies import Study
+from thinkaloud.terminal.controls import Controls
+from thinkaloud.terminal.keyboard import Keyboard, Pipe
+from thinkaloud.terminal.screen import Screen
+from thinkaloud.terminal.seat import Seat
+from thinkaloud.terminal.sound import Sound
+
+TEXT_ONLY = "text on the screen"
+CAPTION_EVERY_S = 0.5
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+
+
+@dataclass(frozen=True)
+class Audio:
+    microphone: Device | None = None
+    speaker: Device | None = None
+    full_duplex: bool = False
+
+
+class TerminalEngines(Engines):
+    """There is no browser's voice to fall back on, and with no speaker no speech is made."""
+
+    def __init__(self, settings: Settings, audio: Audio) -> None:
+        super().__init__(settings)
+        self._has_speaker = audio.speaker is not None
+
+    def lineup(self, language: str) -> Lineup:
+        lineup = super().lineup(language)
+        if self._has_speaker and lineup.names["voice"] != BROWSER_VOICE:
+            return lineup
+
+        def voiceless(ledger: Ledger) -> Parts:
+            return replace(lineup.parts(ledger), voice=None)
+
+        fallbacks = tuple(
+            replace(each, to=TEXT_ONLY) if each.part == "voice" else each
+            for each in lineup.fallbacks
+            if self._has_speaker or each.part != "voice"
+        )
+        names = lineup.names | {"voice": TEXT_ONLY}
+        return replace(lineup, parts=voiceless, voice=None, names=names, fallbacks=fallbacks)
+
+
+@dataclass(frozen=True)
+class Sitting:
+    store: Store
+    engines: Engines
+    study: Study
+    lines: Keyboard | Pipe
+    audio: Audio
+
+    async def hold(
+        self, consent: str, participant: str | None, answers: dict[str, Answer]
+    ) -> Record:
+        begun: list[Record] = []
+        settled = asyncio.Event()
+        live = LiveInterviews(
+            self.store, self.engines, on_begun=begun.append, on_settled=lambda _: settled.set()
+        )
+        try:
+            token = await live.begin(self.study, consent, participant, answers)
+            conductor = await live.find(token)
+            assert conductor is not None
+            await self._attend(conductor, begun[0].id)
+            await settled.wait()
+        finally:
+            await live.suspend_all()
+        return await asyncio.to_thread(record_of, self.store, begun[0].id)
+
+    async def _attend(self, conductor: Conductor, interview_id: str) -> None:
+        seat, screen, audio, lines = Seat(conductor), Screen(), self.audio, self.lines
+        sound = Sound(seat, audio.microphone, audio.speaker, full_duplex=audio.full_duplex)
+        controls = Controls(seat, screen)
+        _stop_on_signals(seat)
+        with lines.printing_above() if isinstance(lines, Keyboard) else nullcontext():
+            if isinstance(lines, Keyboard):
+                work = [controls.from_keyboard(lines, lambda: screen.panel(sound.level))]
+            else:
+                work = [controls.from_pipe(lines, self.study.script)]
+            if audio.microphone:
+                work.append(self._caption_tasks(interview_id, seat, screen))
+            async with aclosing(sound), asyncio.TaskGroup() as group:
+                tasks = [group.create_task(each) for each in work]
+                await seat.attend(screen.follow, sound.follow)
+                for task in tasks:
+                    task.cancel()
+        if not seat.is_over:
+            raise Failure(f"Interview {interview_id} broke off. What came before is stored.")
+
+    async def _caption_tasks(self, interview_id: str, seat: Seat, screen: Screen) -> None:
+        """The conductor captions only answers, so what is said in a task comes from the record."""
+        while True:
+            await asyncio.sleep(CAPTION_EVERY_S)
+            if (step := seat.view.step) and step.mode == "observe":
+                record = await asyncio.to_thread(record_of, self.store, interview_id)
+                said = [each.event for each in record.of(ParticipantSaid, step.id)]
+                if step == seat.view.step:
+                    screen.overheard = " ".join(each.text for each in said[-3:] if not each.typed)
+
+
+def _stop_on_signals(seat: Seat) -> None:
+    for name in _STOP_SIGNALS:
+        with suppress(AttributeError, NotImplementedError):  # Windows
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(getattr(signal, name), seat.report, wire.Stopped())

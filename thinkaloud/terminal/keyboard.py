@@ -1,0 +1,69 @@
+"""Lines of input: from a person at a keyboard, or from a pipe. None is the end of them."""
+
+import asyncio
+import codecs
+import io
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext, suppress
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.output import create_output
+from prompt_toolkit.patch_stdout import patch_stdout
+
+from thinkaloud.terminal.screen import Panel
+
+REDRAW_S = 0.1
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self._session: PromptSession[str] = PromptSession(
+            output=create_output(always_prefer_tty=True),
+            erase_when_done=True,
+            refresh_interval=REDRAW_S,
+            reserve_space_for_menu=0,
+            interrupt_exception=EOFError,
+        )
+
+    async def read(self, panel: Callable[[], Panel] = list) -> str | None:
+        try:
+            line = await self._session.prompt_async(
+                lambda: [*panel(), ("bold", "> ")], handle_sigint=False, set_exception_handler=False
+            )
+        except EOFError:  # Ctrl-C or Ctrl-D
+            return None
+        return line.encode(errors="replace").decode().strip()
+
+    def on_keystroke(self, call: Callable[[], None]) -> None:
+        self._session.default_buffer.on_text_insert += lambda _: call()
+
+    def printing_above(self) -> AbstractContextManager[None]:
+        return patch_stdout(raw=True) if sys.stdout.isatty() else nullcontext()
+
+
+class Pipe:
+    """Reads a line only when it is asked for one, so input of any length costs nothing."""
+
+    def __init__(self) -> None:
+        self._lines = _piped_lines()
+
+    async def read(self) -> str | None:
+        line: Future[str | None] = Future()
+        line.set_running_or_notify_cancel()
+        # A daemon, as the interview may end while the other side of the pipe is still silent.
+        threading.Thread(
+            target=lambda: line.set_result(next(self._lines, None)), daemon=True
+        ).start()
+        return await asyncio.wrap_future(line)
+
+
+def _piped_lines() -> Iterator[str]:
+    # Not sys.stdin, which Python cannot close at exit while a thread is waiting on it.
+    with suppress(OSError), io.BufferedReader(io.FileIO(0, closefd=False)) as source:
+        wide = source.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", errors="replace")
+        for line in text:
+            yield line.strip()
