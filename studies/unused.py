@@ -13,18 +13,22 @@ _UNSUPPORTED = ("thinkaloud does not act on it.", "Remove it, or keep it for use
 NOT_ACTED_ON: dict[str, tuple[str, str]] = {
     "realtime_knowledge_query": _UNSUPPORTED,
     "realtime_navigation": _UNSUPPORTED,
-    "realtime_page_context": _UNSUPPORTED,
     "realtime_same_origin_navigation": _UNSUPPORTED,
     "realtime_site_search": _UNSUPPORTED,
     "realtime_visual_guidance": _UNSUPPORTED,
     "realtime_visual_snapshots": _UNSUPPORTED,
     "speak_submode": _UNSUPPORTED,
-    "system_prompt": (
-        "the guided interviewer has no language model to follow it.",
-        "Put what it should ask in talk.questions or in a goal.",
-    ),
     "tools": _UNSUPPORTED,
-    "voice": _UNSUPPORTED,
+}
+
+# The keys that the keyless parts cannot act on: what does, and what to do without it.
+NEEDS_A_MODEL: dict[str, tuple[str, str]] = {
+    "realtime_page_context": ("the realtime interviewer", "With any other, it can be removed."),
+    "system_prompt": (
+        "the realtime or chat interviewer",
+        "For the guided one, put what it should ask in talk.questions or in a goal.",
+    ),
+    "voice": ("OpenAI's voices", "With the local voice, it can be removed."),
 }
 
 # The keys of a segment that only some modes act on.
@@ -54,6 +58,9 @@ def _unused(part: BaseModel, steps: Steps, mode: Mode | None) -> Iterator[Proble
         if key in NOT_ACTED_ON:
             reason, fix = NOT_ACTED_ON[key]
             yield problem_at(here, f"{quoted(key)} has no effect: {reason}", fix)
+        elif key in NEEDS_A_MODEL:
+            needed, fix = NEEDS_A_MODEL[key]
+            yield problem_at(here, f"{quoted(key)} takes effect only with {needed}.", fix)
         elif mode and key in MODES_OF and mode not in MODES_OF[key]:
             fix = f"Remove it, or move it to a segment whose mode is {' or '.join(MODES_OF[key])}."
             yield problem_at(here, f"{quoted(key)} has no effect in {mode} mode.", fix)
