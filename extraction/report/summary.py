@@ -11,6 +11,9 @@ from capture.moments import Outcome
 from capture.pages import Trail
 from capture.record import Kind, Record, Span
 from extraction.cards import Card
+from extraction.runs import Run
+from extraction.scorecard import Scorecard, scorecard, usage_in
+from inference.interfaces import Usage
 from studies.script import Mode
 
 
@@ -47,7 +50,8 @@ class SegmentRun:
 
 @dataclass(frozen=True)
 class Fallback:
-    t_ms: int
+    t_ms: int | None
+    """None for one during extraction."""
     part: str
     to: str
     cause: str
@@ -80,6 +84,8 @@ class Interview:
     segments: tuple[SegmentRun, ...]
     utterances: tuple[Utterance, ...]
     evidence: tuple[Card, ...]
+    scorecard: Scorecard | None
+    usage: tuple[Usage, ...]
 
     def as_json(self) -> dict[str, Any]:
         return dict(_ADAPTER.dump_python(self, mode="json"))
@@ -88,13 +94,17 @@ class Interview:
 _ADAPTER = TypeAdapter(Interview)
 
 
-def summarise(record: Record, cards: list[Card]) -> Interview:
+def summarise(record: Record, cards: list[Card], run: Run | None = None) -> Interview:
     started = next((e.event for e in record.of(events.InterviewStarted)), events.InterviewStarted())
     study, trail = record.script.study, Trail(record)
     utterances = tuple(_utterances(record))
     ended = [entry.t_ms for entry in record.of(events.InterviewEnded)]
     so_far = [entry.t_ms for entry in record.entries] + [u.end_ms or 0 for u in utterances]
-    extractors = ", ".join(sorted({card.engine for card in cards}))
+    extractors = run.engine if run else ", ".join(sorted({card.engine for card in cards}))
+    fell_back: list[tuple[int | None, events.FellBack]] = [
+        *((entry.t_ms, entry.event) for entry in record.of(events.FellBack)),
+        *((None, event) for event in (run.fallbacks if run else ())),
+    ]
     engines = started.engines | ({"extraction": extractors} if extractors else {})
     return Interview(
         id=record.id,
@@ -109,15 +119,14 @@ def summarise(record: Record, cards: list[Card]) -> Interview:
         consent=started.consent,
         # Sorted, because a database need not keep the order of keys.
         engines=dict(sorted(engines.items())),
-        fallbacks=tuple(
-            Fallback(e.t_ms, e.event.part, e.event.to, e.event.cause)
-            for e in record.of(events.FellBack)
-        ),
+        fallbacks=tuple(Fallback(t_ms, e.part, e.to, e.cause) for t_ms, e in fell_back),
         capture_gaps=tuple(sorted(_gaps(record), key=lambda gap: gap.start_ms)),
         goals=tuple(goal.model_dump() for goal in record.script.goals),
         segments=tuple(_run(span, record, trail) for span in record.spans.values()),
         utterances=utterances,
         evidence=tuple(cards if record.timed else map(_untimed, cards)),
+        scorecard=scorecard(record),
+        usage=(*usage_in(record), *(run.usage if run else ())),
     )
 
 

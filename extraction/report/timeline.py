@@ -10,14 +10,10 @@ from capture.record import Entry, Record
 from capture.signals import find_moments
 from extraction.formats import duration
 from extraction.report.summary import Interview, SegmentRun
+from extraction.report.wording import GAP_CAUSES
 
 Kind = Literal["participant", "interviewer", "page", "action", "error", "pause", "gap", "note"]
 
-GAP_CAUSES = {
-    "no_audio": "no audio arrived",
-    "transcription_failed": "speech could not be transcribed",
-    "server_down": "the server was down",
-}
 _NOTES: dict[type, str] = {
     events.Paused: "The participant paused the interview",
     events.Resumed: "The participant resumed",

@@ -10,60 +10,15 @@ from debrief.briefing import latest_checkpoint
 from debrief.checkpoints import changes_picture
 from extraction.cards import FRICTION, Card, Excerpt
 from extraction.formats import duration
+from extraction.report.conduct import Measure, measures, spending
 from extraction.report.summary import Interview, SegmentRun
 from extraction.report.timeline import Chapter, chapters_of
+from extraction.report.wording import KIND_NOTICES, SIGNAL_NAMES, STATUS_NAMES
 from extraction.turns import Turn, talk_from, turns_in
 from studies.script import Goal
 
 CLIP_MARGIN_MS = 1500
 """Words have no times of their own, so a quote's place in its utterance is an estimate."""
-
-SIGNAL_NAMES = {
-    "critical_error": "Critical error",
-    "struggling_moment": "Struggle",
-    "firing_moment": "Reason to leave",
-    "workaround": "Workaround",
-    "desired_outcome": "Desired outcome",
-    "hiring_criteria": "Reason to choose",
-    "decision_point": "Decision",
-    "emotional_response": "Emotion",
-    "recovery_success": "Recovery",
-    "smooth_completion": "Smooth completion",
-    "no_issue_found": "No issue found",
-}
-GRADE_NAMES = {
-    "direct": "In their own words",
-    "strong_circumstantial": "From behaviour",
-    "weak": "Weak sign",
-}
-OUTCOMES = {
-    "verified": ("Verified", "The task’s rule was met"),
-    "self_reported": ("Self-reported", "They pressed Done; nothing confirmed it"),
-    "gave_up": ("Gave up", "They said that they could not finish"),
-    "timed_out": ("Timed out", "The time limit ran out"),
-    "left": ("Left", "The interview ended during the task"),
-    "in_progress": ("In progress", "The task had not ended"),
-}
-END_REASONS = {
-    "speak_done": "played through",
-    "step_done": "ended by Done",
-    "url": "ended by its URL rule",
-    "action": "ended by its action rule",
-    "complete_segment": "closed by the interviewer",
-    "max_duration": "time ran out",
-    "stopped": "stopped",
-    "abandoned": "abandoned",
-}
-STATUS_NAMES = {
-    "completed": "Completed",
-    "stopped": "Stopped by the participant",
-    "abandoned": "Abandoned",
-    "running": "Still running",
-}
-KIND_NOTICES = {
-    "preview": ("Preview", "A researcher’s own try. It counts in no finding and no study report."),
-    "simulated": ("Simulated", "A program took part, not a person. It enters no count of people."),
-}
 
 
 @dataclass(frozen=True)
@@ -219,6 +174,22 @@ class View:
             handoffs.append(Handoff(task, note.note, note.engine, later))
         return handoffs
 
+    @property
+    def measures(self) -> list[Measure]:
+        return measures([self.interview.scorecard] if self.interview.scorecard else [])
+
+    @property
+    def usage(self) -> list[Measure]:
+        return spending(self.interview.usage)
+
+    def faults_of(self, entry_id: int | None) -> list[str]:
+        """What the scorecard holds against one of the interviewer's lines."""
+        card = self.interview.scorecard
+        if card is None:
+            return []
+        faults = {"stacked": card.stacked, "repeated": card.repeated, "leading": card.leading}
+        return [fault for fault, entry_ids in faults.items() if entry_id in entry_ids]
+
     def _serving(self, goal: Goal) -> list[Card]:
         return [card for card in self.cards if goal.id in card.goal_ids]
 
@@ -249,6 +220,17 @@ class View:
                 min(said.end_ms, end_ms + CLIP_MARGIN_MS),
             )
         return Quote(excerpt.text, entry.id, entry.t_ms if self.record.timed else None, clip_ms)
+
+    def heard_in(self, quote: Quote) -> str:
+        """All that its clip might hold. An imported recording has everyone's voice."""
+        start_ms, end_ms = quote.clip_ms or (0, 0)
+        return " ".join(
+            said.text
+            for said in self.interview.utterances
+            if (said.role == "participant" or self.imported)
+            and (said.start_ms or 0) < end_ms
+            and start_ms < (said.end_ms or 0)
+        )
 
     def utterance(self, utterance_id: int) -> Quote:
         text = self._said[utterance_id].event.text

@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 
 from capture import events
 from debrief.checkpoints import SignalWriter
-from extraction.evidence import extract_evidence
 from extraction.report import interview_json, render_reports
+from inference.interfaces import Usage
 from tests.extraction import interviews
+from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
 
 
@@ -147,3 +148,41 @@ def test_text_stays_text(words):
             ]
         assert {a for a in found.addresses if a[0] != "#"} <= {"data:,", "audio.wav"}
         assert " ".join(words.split()) in " ".join(found.text.split())
+
+
+def imported(timed):
+    builder = RecordBuilder().start(0, "debrief")
+    builder.ask(61, "Don't you love it? And why?", "planned", speaker="Ingrid")
+    builder.add(65, events.ParticipantSaid("I can't find the menu.", 68_000, speaker="Olga"))
+    record = builder.end(68, "step_done").finish(68).build()
+    return replace(record, kind="imported", source="olga.txt", timed=timed)
+
+
+@pytest.mark.parametrize(("timed", "start_ms"), [(True, 65_000), (False, None)])
+def test_an_import_has_its_file_its_speakers_and_only_real_times(timed, start_ms):
+    files = reports(imported(timed), audio=None)
+    data = json.loads(files["report.json"])
+    assert data["source"] == "olga.txt"
+    assert [each["speaker"] for each in data["utterances"]] == ["Ingrid", "Olga"]
+    assert data["utterances"][1]["start_ms"] == data["evidence"][0]["timestamp_ms"] == start_ms
+    for text in (Outline(files["report.html"]).text, files["report.md"]):
+        assert ("1:05" in text) == timed
+        assert ("Response delay" in text, "Consent" in text, "not begun" in text) == (False,) * 3
+
+
+@pytest.mark.parametrize("kind", ["preview", "simulated"])
+def test_what_is_not_a_participant_is_marked_before_the_evidence(kind):
+    for text in texts(replace(interviews.invoicing(), kind=kind)):
+        assert f"{kind.title()}." in text[: text.index("Critical error")]
+
+
+def test_the_scorecard_and_usage_are_shown():
+    builder = RecordBuilder().start(0, "debrief").ask(0, "What did you buy? Why did you buy it?")
+    builder.say(5, "A lamp.").ask(8.5, "What happened next?")
+    for _ in range(2):
+        builder.add(9, events.ModelUsed(Usage("interviewer", "a-model", 1000, 200, 30_000, 15_000)))
+    markdown = reports(builder.build())["report.md"]
+    assert "- Stacked questions: 1 (in 2 turns)" in markdown
+    for text in texts(builder.build()):
+        assert "1.5 s" in text
+        assert "2,400 tokens, 1.5 audio minutes" in text

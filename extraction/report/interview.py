@@ -1,0 +1,29 @@
+"""One interview's report, as HTML, Markdown and JSON."""
+
+from typing import Any
+from urllib.parse import quote
+
+from capture.record import Record
+from extraction.cards import Card
+from extraction.report.exports import as_json
+from extraction.report.rendering import render
+from extraction.report.summary import summarise
+from extraction.report.view import View
+from extraction.runs import Run
+
+
+def interview_json(record: Record, cards: list[Card], run: Run | None = None) -> dict[str, Any]:
+    return summarise(record, cards, run).as_json()
+
+
+def render_reports(
+    record: Record, cards: list[Card], *, audio: str | None, run: Run | None = None
+) -> dict[str, str]:
+    """The text of each file, by name. `audio` names a WAV beside them, on interview time."""
+    interview = summarise(record, cards, run)
+    values = {"view": View(record, interview, audio), "interview": interview}
+    return {
+        "report.html": render("report.html", audio_url=quote(audio or ""), **values),
+        "report.md": render("report.md", **values),
+        "report.json": as_json(interview.as_json() | {"audio": audio}),
+    }

@@ -1,0 +1,279 @@
+"""A study's results with nobody named. Every format is made from these values."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from extraction.findings import Finding, Priority
+from extraction.formats import duration
+from extraction.report.conduct import Measure, measures, spending
+from extraction.report.people import People
+from extraction.report.remarks import Remark, best_first, remark_on
+from extraction.report.summary import Interview, SegmentRun
+from extraction.report.tasks import TaskResult, task_result
+from extraction.report.view import View
+from extraction.report.wording import GAP_CAUSES, LEFT_OUT, counted, day, listed
+
+_MAX_FALLBACKS = 20
+
+
+@dataclass(frozen=True)
+class FindingResult:
+    id: str
+    title: str
+    kind: str
+    research_state: str
+    frequency: str
+    participant_count: int
+    participant_total: int
+    interview_count: int
+    participants: tuple[str, ...]
+    priority_score: int
+    priority: Priority
+    page: str | None
+    control: str | None
+    evidence_ids: tuple[str, ...]
+    """The best first, and everyone's best before anyone's second."""
+    counter_evidence_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GoalResult:
+    id: str
+    description: str
+    answered_by: tuple[str, ...]
+    """Who was asked toward it, and answered."""
+    evidence_from: tuple[str, ...]
+    finding_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One interview. Its id lets the research team find who it was."""
+
+    id: str
+    participant: str
+    kind: str
+    started_at: datetime
+    duration_ms: int | None
+    status: str
+    evidence_count: int
+    gap_ms: int
+    gap_causes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SharedFallback:
+    part: str
+    to: str
+    participants: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Results:
+    """Of people, or of simulated participants, and never of both."""
+
+    participant_count: int
+    findings: tuple[FindingResult, ...]
+    tasks: tuple[TaskResult, ...]
+    goals: tuple[GoalResult, ...]
+    scorecards: dict[str, list[Measure]]
+    """By interviewer, since a person and an engine are not one interviewer."""
+    usage: list[Measure]
+    engines: tuple[str, ...]
+    fallbacks: tuple[SharedFallback, ...]
+    interviews: tuple[Sitting, ...]
+    evidence: tuple[Remark, ...]
+
+    @cached_property
+    def remarks(self) -> dict[str, Remark]:
+        return {remark.id: remark for remark in self.evidence}
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """What stands under the title."""
+        facts = {"Participants": f"{self.participant_count:,}"}
+        if len(self.interviews) != self.participant_count:
+            facts["Interviews"] = f"{len(self.interviews):,}"
+        # An import's date is that of the import, which says nothing of the study.
+        if days := [day(each.started_at) for each in self.interviews if each.kind != "imported"]:
+            facts["Held"] = " – ".join(dict.fromkeys((days[0], days[-1])))
+        if total_ms := sum(each.duration_ms or 0 for each in self.interviews):
+            facts["Recorded"] = duration(total_ms)
+        return facts | {"Evidence": counted(len(self.evidence), "card")}
+
+    @property
+    def why_no_findings(self) -> str:
+        if not self.interviews:
+            return "Nobody has taken part yet. Share the study’s link, or import transcripts."
+        return (
+            "No problem or need was detected. Detection can miss things, so read the interviews "
+            "before concluding that there were none."
+        )
+
+    @property
+    def caveats(self) -> list[tuple[str, str]]:
+        """Capture gaps and fallbacks, each as a heading and a sentence."""
+        caveats = [
+            (f"Fallback for {listed(each.participants)}:", f"{each.part} switched to {each.to}.")
+            for each in self.fallbacks[:_MAX_FALLBACKS]
+        ]
+        if gapped := [each for each in self.interviews if each.gap_ms]:
+            who = listed(_in_order(each.participant for each in gapped))
+            lost = duration(sum(each.gap_ms for each in gapped))
+            causes = "; ".join(sorted({cause for each in gapped for cause in each.gap_causes}))
+            why = f"{causes}. What was said then is unknown."
+            caveats.insert(0, (f"{lost} not captured for {who}:", why))
+        return caveats
+
+
+@dataclass(frozen=True)
+class StudyReport:
+    study: str | None
+    title: str
+    results: Results
+    simulated: Results
+    left_out: dict[str, int]
+    """How many interviews count nowhere, by the reason."""
+
+    @property
+    def left_out_in_words(self) -> str:
+        return ", ".join(counted(number, LEFT_OUT[why]) for why, number in self.left_out.items())
+
+    def as_json(self) -> dict[str, Any]:
+        data = dict(_ADAPTER.dump_python(self, mode="json"))
+        head = {"study": data.pop("study"), "title": data.pop("title")}
+        return head | dict(data.pop("results")) | data
+
+
+_ADAPTER = TypeAdapter(StudyReport)
+
+
+def results_of(views: Sequence[View], findings: Sequence[Finding], people: People) -> Results:
+    """`views` are the interviews that count, oldest first."""
+    remarks = {
+        card.id: remark_on(card, view, people) for view in views for card in view.interview.evidence
+    }
+    shown = [_finding(finding, remarks, people) for finding in findings]
+    for finding in shown:
+        for card_id in finding.evidence_ids:
+            remarks[card_id] = replace(remarks[card_id], finding_id=finding.id)
+    coded = [(people.code(view.record.id), view.interview) for view in views]
+    return Results(
+        participant_count=len({code for code, _ in coded}),
+        findings=tuple(shown),
+        tasks=_tasks(coded, people),
+        goals=_goals(coded, shown, remarks),
+        scorecards=_scorecards([interview for _, interview in coded]),
+        usage=spending(usage for _, interview in coded for usage in interview.usage),
+        engines=tuple(sorted({name for _, each in coded for name in each.engines.values()})),
+        fallbacks=_fallbacks(coded),
+        interviews=tuple(_sitting(view, people) for view in views),
+        evidence=tuple(remarks.values()),
+    )
+
+
+def _finding(finding: Finding, remarks: dict[str, Remark], people: People) -> FindingResult:
+    # An interview may have been extracted between the reading of the cards and of the findings.
+    evidence, counter = (
+        best_first([remarks[id] for id in ids if id in remarks])
+        for ids in (finding.evidence_ids, finding.counter_evidence_ids)
+    )
+    met = _in_order(each.participant for each in evidence if each.signal_type != "recovery_success")
+    return FindingResult(
+        id=finding.id,
+        title=people.conceal(finding.title),
+        kind=finding.kind,
+        research_state=finding.research_state,
+        frequency=finding.frequency,
+        participant_count=finding.participant_count,
+        participant_total=finding.participant_total,
+        interview_count=finding.interview_count,
+        participants=met,
+        priority_score=finding.priority_score,
+        priority=finding.priority,
+        page=finding.page and people.conceal(finding.page),
+        control=finding.control and people.conceal(finding.control),
+        evidence_ids=tuple(remark.id for remark in evidence),
+        counter_evidence_ids=tuple(remark.id for remark in counter),
+    )
+
+
+def _tasks(coded: Sequence[tuple[str, Interview]], people: People) -> tuple[TaskResult, ...]:
+    runs: dict[str, list[tuple[str, SegmentRun]]] = defaultdict(list)
+    conceal = cache(people.conceal)
+    for code, interview in coded:
+        for run in interview.segments:
+            if run.outcome not in (None, "in_progress"):
+                runs[run.id].append((code, replace(run, path=tuple(map(conceal, run.path)))))
+    return tuple(map(task_result, runs.values()))
+
+
+def _goals(
+    coded: Sequence[tuple[str, Interview]],
+    findings: Sequence[FindingResult],
+    remarks: dict[str, Remark],
+) -> tuple[GoalResult, ...]:
+    # The latest wording of each goal, those of earlier revisions among them.
+    goals = {goal["id"]: goal["description"] for _, each in coded for goal in each.goals}
+    answered: dict[str, list[str]] = defaultdict(list)
+    for code, interview in coded:
+        for goal in interview.scorecard.goals if interview.scorecard else ():
+            answered[goal.id] += [code] if goal.covered else []
+    results = []
+    for goal_id, description in goals.items():
+        serving = [remark for remark in remarks.values() if goal_id in remark.goal_ids]
+        serving = [remark for remark in serving if remark.target_surface == "product_under_test"]
+        fed = {remark.finding_id for remark in serving}
+        results.append(
+            GoalResult(
+                goal_id,
+                description,
+                answered_by=_in_order(answered[goal_id]),
+                evidence_from=_in_order(remark.participant for remark in serving),
+                finding_ids=tuple(finding.id for finding in findings if finding.id in fed),
+            )
+        )
+    return tuple(results)
+
+
+def _scorecards(interviews: Sequence[Interview]) -> dict[str, list[Measure]]:
+    cards = defaultdict(list)
+    for interview in interviews:
+        if interview.scorecard:
+            engine = interview.engines.get("interviewer", "unknown")
+            cards["human" if interview.kind == "imported" else engine].append(interview.scorecard)
+    return {interviewer: measures(theirs) for interviewer, theirs in cards.items()}
+
+
+def _fallbacks(coded: Sequence[tuple[str, Interview]]) -> tuple[SharedFallback, ...]:
+    """Causes stay in the interviews' reports: a service's message can name an account or a file."""
+    met = defaultdict(list)
+    for code, interview in coded:
+        for fallback in interview.fallbacks:
+            met[fallback.part, fallback.to].append(code)
+    return tuple(SharedFallback(part, to, _in_order(codes)) for (part, to), codes in met.items())
+
+
+def _sitting(view: View, people: People) -> Sitting:
+    interview = view.interview
+    return Sitting(
+        id=interview.id,
+        participant=people.code(interview.id),
+        kind=interview.kind,
+        started_at=view.record.started_at,
+        duration_ms=interview.duration_ms,
+        status=interview.status,
+        evidence_count=len(interview.evidence),
+        gap_ms=view.gap_ms,
+        gap_causes=tuple(dict.fromkeys(GAP_CAUSES[gap.cause] for gap in interview.capture_gaps)),
+    )
+
+
+def _in_order(codes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(codes), key=lambda code: (len(code), code)))

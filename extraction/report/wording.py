@@ -1,0 +1,88 @@
+"""What reports call things."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+SIGNAL_NAMES = {
+    "critical_error": "Critical error",
+    "struggling_moment": "Struggle",
+    "firing_moment": "Reason to leave",
+    "workaround": "Workaround",
+    "desired_outcome": "Desired outcome",
+    "hiring_criteria": "Reason to choose",
+    "decision_point": "Decision",
+    "emotional_response": "Emotion",
+    "recovery_success": "Recovery",
+    "smooth_completion": "Smooth completion",
+    "no_issue_found": "No issue found",
+}
+GRADE_NAMES = {
+    "direct": "In their own words",
+    "strong_circumstantial": "From behaviour",
+    "weak": "Weak sign",
+}
+OUTCOMES = {
+    "verified": ("Verified", "The task’s rule was met"),
+    "self_reported": ("Self-reported", "They pressed Done; nothing confirmed it"),
+    "gave_up": ("Gave up", "They said that they could not finish"),
+    "timed_out": ("Timed out", "The time limit ran out"),
+    "left": ("Left", "The interview ended during the task"),
+    "in_progress": ("In progress", "The task had not ended"),
+}
+END_REASONS = {
+    "speak_done": "played through",
+    "step_done": "ended by Done",
+    "url": "ended by its URL rule",
+    "action": "ended by its action rule",
+    "complete_segment": "closed by the interviewer",
+    "max_duration": "time ran out",
+    "stopped": "stopped",
+    "abandoned": "abandoned",
+}
+STATUS_NAMES = {
+    "completed": "Completed",
+    "stopped": "Stopped by the participant",
+    "abandoned": "Abandoned",
+    "running": "Still running",
+}
+KIND_NOTICES = {
+    "preview": ("Preview", "A researcher’s own try. It counts in no finding and no study report."),
+    "simulated": ("Simulated", "A program took part, not a person. It enters no count of people."),
+}
+GAP_CAUSES = {
+    "no_audio": "no audio arrived",
+    "transcription_failed": "speech could not be transcribed",
+    "server_down": "the server was down",
+}
+SURFACE_NAMES = {
+    "usertold_widget_interview": "About the interview’s widget",
+    "interviewer_conductor_behavior": "About the interviewer",
+    "ambiguous_needs_review": "May not be about the product",
+}
+FINDING_KINDS = {"problem": "Problem", "need": "Need", "motive": "Motive"}
+LEFT_OUT = {
+    "preview": "preview",
+    "excluded": "excluded interview",
+    "pending": "pending interview",
+    "empty": "empty interview",
+}
+
+_MAX_LISTED = 12
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    rest = len(items) - _MAX_LISTED
+    return ", ".join(items[:_MAX_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def day(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%b %Y}"

@@ -1,0 +1,176 @@
+"""Reports, exports and clips, from what is stored."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock
+
+from capture.record import Record
+from extraction.cards import Card
+from extraction.report import render_reports
+from extraction.report.exports import Cue, as_json, as_vtt, event_log, transcript_vtt
+from extraction.report.people import People
+from extraction.report.remarks import Clip
+from extraction.report.study import StudyReport, results_of
+from extraction.report.study_formats import study_csv, study_html, study_markdown
+from extraction.report.summary import summarise
+from extraction.report.view import View
+from thinkaloud import clips
+from thinkaloud.errors import BadInput
+from thinkaloud.store import Store
+from thinkaloud.store.evidence import locate_card
+from thinkaloud.store.files import replacing
+from thinkaloud.store.rosters import roster
+
+
+def write_study_report(store: Store, handle: str | None) -> Path:
+    path = study_report_path(store, handle)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Two interviews can end together, and the report that read less must not be written last.
+    with FileLock(path.with_name(f".{path.stem}.lock")):
+        text = export_study(store, study_report(store, handle), "html")
+        with replacing(path) as file:
+            file.write(text.encode())
+    return path
+
+
+def study_report_path(store: Store, handle: str | None) -> Path:
+    return store.folder / "reports" / f"{handle or 'no_study'}.html"
+
+
+def study_report(store: Store, handle: str | None) -> StudyReport:
+    study = store.studies.get(handle) if handle else None
+    if handle and study is None:
+        raise BadInput(f"There is no study {handle!r} in {store.folder}.")
+    enrolled = _enrolled(store, handle)
+    people = People([record for record, _ in enrolled])
+    counted = [_view(store, record) for record, why_not in enrolled if why_not is None]
+    results, simulated = (
+        results_of(
+            [view for view in counted if (view.record.kind == "simulated") == wanted],
+            store.findings.of_study(handle, simulated=wanted),
+            people,
+        )
+        for wanted in (False, True)
+    )
+    title = (study and study.script.study.title) or handle or "Interviews"
+    left_out = Counter(why_not for _, why_not in enrolled if why_not)
+    return StudyReport(handle, title, results, simulated, dict(sorted(left_out.items())))
+
+
+def export_study(store: Store, report: StudyReport, extension: str) -> str:
+    match extension:
+        case "html":
+            return study_html(report, partial(_small_clip, store))
+        case "md":
+            return study_markdown(report)
+        case "csv":
+            return study_csv(report)
+        case _:
+            return as_json(report.as_json())
+
+
+def export_interview(store: Store, record: Record, extension: str) -> str:
+    """For the research team: it keeps names."""
+    match extension:
+        case "vtt" if not record.timed:
+            raise BadInput(f"Interview {record.id} has no times, so it cannot be made captions.")
+        case "vtt":
+            return transcript_vtt(record)
+        case "jsonl":
+            return event_log(record)
+        case _:
+            cards, run = standing_cards(store, record.id), store.evidence.run_of(record.id)
+            return render_reports(record, cards, audio=None, run=run)[f"report.{extension}"]
+
+
+@dataclass(frozen=True)
+class QuoteClip:
+    sound: clips.Sound
+    duration_ms: int
+    caption: str
+    participant: str
+    credit: str
+    names_someone: bool
+    """A known name may be heard, though the caption leaves it out."""
+
+    def write(self, path: Path) -> list[Path]:
+        """An MP4 with the caption in its picture, or an MP3 and its caption as VTT."""
+        if path.suffix.lower() == ".mp4":
+            from thinkaloud.captions import captioned, waveform
+
+            picture = captioned(waveform(self.sound), self.caption, self.credit)
+            with replacing(path) as file:
+                clips.write_mp4(self.sound, picture, file)
+            return [path]
+        captions = as_vtt([Cue(0, self.duration_ms, self.participant, self.caption)])
+        contents = {
+            path: clips.mp3(self.sound, clips.SLIDE_BIT_RATE),
+            path.with_suffix(".vtt"): captions.encode(),
+        }
+        for each, content in contents.items():
+            with replacing(each) as file:
+                file.write(content)
+        return list(contents)
+
+
+def quote_clip(store: Store, card_id: str) -> QuoteClip:
+    place = locate_card(store.engine, card_id)
+    card = store.evidence.get([card_id])[card_id]
+    if not card.excerpts:
+        raise BadInput(f"Card {card_id} rests on behaviour alone, so it has no quote to play.")
+    records = [record for record, _ in _enrolled(store, place.study)]
+    record = next(record for record in records if record.id == card.interview_id)
+    view = _view(store, record)
+    quote = view.quote(card.excerpts[0])
+    sound = clips.cut(store.files.audio(record.id), *quote.clip_ms) if quote.clip_ms else None
+    if sound is None or quote.clip_ms is None:
+        raise BadInput(
+            f"The quote on {card_id} has no recording: it was typed, or came from a transcript."
+        )
+    people, (start_ms, end_ms) = People(records), quote.clip_ms
+    code = people.code(record.id)
+    who = f"{code}, a simulated participant" if record.kind == "simulated" else code
+    study = record.script.study.title
+    return QuoteClip(
+        sound,
+        end_ms - start_ms,
+        people.conceal(quote.text),
+        who,
+        credit=f"{who}, {study}" if study else who,
+        names_someone=people.names_someone(view.heard_in(quote)),
+    )
+
+
+def _enrolled(store: Store, handle: str | None) -> list[tuple[Record, str | None]]:
+    """Each record, and why it does not count."""
+    found = ((store.interviews.get(id), why_not) for id, why_not in roster(store.engine, handle))
+    return [(stored.record, why_not) for stored, why_not in found if stored]
+
+
+def _view(store: Store, record: Record) -> View:
+    interview = summarise(
+        record, standing_cards(store, record.id), store.evidence.run_of(record.id)
+    )
+    return View(record, interview, audio="chunks" if store.files.last_audio(record.id) else None)
+
+
+def standing_cards(store: Store, interview_id: str) -> list[Card]:
+    reviews = store.evidence.reviews(interview_id)
+    dismissed = {card_id for card_id, review in reviews.items() if review.status == "dismissed"}
+    return [card for card in store.evidence.of(interview_id) if card.id not in dismissed]
+
+
+def _small_clip(store: Store, clip: Clip) -> bytes | None:
+    """Cached in the interview's own folder, so that erasing the interview erases it."""
+    name = f"{clip.start_ms}-{clip.end_ms}-{clips.SPEECH_BIT_RATE}.mp3"
+    cached = store.files.report_folder(clip.interview_id) / "clips" / name
+    if not cached.exists():
+        sound = clips.cut(store.files.audio(clip.interview_id), clip.start_ms, clip.end_ms)
+        if sound is None:
+            return None
+        with replacing(cached) as file:
+            file.write(clips.mp3(sound, clips.SPEECH_BIT_RATE))
+    return cached.read_bytes()

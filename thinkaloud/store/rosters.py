@@ -1,0 +1,31 @@
+"""Who took part in a study."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from thinkaloud.store.schema import extractions, interviews
+
+
+def roster(engine: sa.Engine, study: str | None) -> list[tuple[str, str | None]]:
+    """Every interview's id, oldest first, and why it does not count if it does not."""
+    columns = interviews.c
+    query = (
+        sa.select(columns.id, columns.kind, columns.excluded, columns.status)
+        .add_columns(extractions.c.took_part)
+        .select_from(interviews.outerjoin(extractions))
+        .where(columns.study == study)
+        .order_by(columns.started_at, columns.id)
+    )
+    with engine.connect() as connection:
+        return [(row.id, _why_not(row)) for row in connection.execute(query)]
+
+
+def _why_not(row: sa.Row[Any]) -> str | None:
+    if row.kind == "preview":
+        return "preview"
+    if row.excluded:
+        return "excluded"
+    if row.status == "running" or row.took_part is None:
+        return "pending"
+    return None if row.took_part else "empty"
