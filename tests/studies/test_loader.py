@@ -236,7 +236,6 @@ def test_every_key_that_has_no_effect_is_named():
         "experimental_capabilities.realtime_site_search",
         "segments[0].advance_when",
         "segments[1].talk",
-        "segments[1].host_actions_on_enter",
         "segments[2].realtime_navigation",
         "segments[2].talk.tools",
     }
