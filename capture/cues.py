@@ -16,6 +16,7 @@ MAX_QUOTE_CHARS = 240
 
 _BARE_QUESTION_WEIGHT = 0.3
 _READING_RUN_WORDS = 4
+_READING_SHARE = 0.8
 _DENIAL_REACH_CHARS = 60
 _MIN_CLAUSE_WORDS = 4
 _WORDS_BEFORE, _WORDS_AFTER = 9, 14
@@ -44,14 +45,29 @@ def cues_in(text: str, prompt: str = "") -> list[Cue]:
     return list(_cues_in(text, prompt))
 
 
+def reads_aloud(text: str, prompt: str) -> bool:
+    """Whether nearly all of `text` repeats stretches of `prompt`."""
+    runs = _runs_in(prompt)
+    read = total = 0
+    for sentence in sentences_in(text) if runs else ():
+        read += len({i for span, run in _runs(sentence.words) if run in runs for i in span})
+        total += len(sentence.words)
+    return read > _READING_SHARE * total
+
+
+@lru_cache(maxsize=16)
+def _runs_in(prompt: str) -> frozenset[Run]:
+    return frozenset(run for sentence in sentences_in(prompt) for _, run in _runs(sentence.words))
+
+
 @lru_cache(maxsize=4096)  # Every checkpoint reads the whole observation again.
 def _cues_in(text: str, prompt: str) -> tuple[Cue, ...]:
-    runs = {run for sentence in sentences_in(prompt) for _, run in _runs(sentence.words)}
+    runs = _runs_in(prompt)
     found = [cue for sentence in sentences_in(text) for cue in _cues_of(sentence, runs)]
     return tuple(sorted(_joined(found, text), key=lambda cue: (cue.start, -cue.weight, cue.kind)))
 
 
-def _cues_of(sentence: Sentence, prompt_runs: set[Run]) -> list[Cue]:
+def _cues_of(sentence: Sentence, prompt_runs: frozenset[Run]) -> list[Cue]:
     words = sentence.words
     plain = " ".join(word.text for word in words)
     places = list(accumulate((len(word.text) + 1 for word in words), initial=0))
@@ -89,20 +105,20 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
     """The place of the clause around a phrase, without its lead-in or loose end."""
     words = sentence.words
     first, last = phrase[0], phrase[-1]
-    while first > max(0, phrase[0] - _WORDS_BEFORE) and not _opens_clause(words, first):
+    while first > max(0, phrase[0] - _WORDS_BEFORE) and not opens_clause(words, first):
         first -= 1
-    first = _past_lead_in(words, first, phrase[0])
+    first = past_lead_in(words, first, phrase[0])
     # "That wasn't mentioned" and "found it" say little without what came just before.
     leans_back = words[first].text in _POINTERS or len(words) - first < _MIN_CLAUSE_WORDS - 1
     if leans_back and first <= _WORDS_BEFORE:
-        first = _past_lead_in(words, 0, first)
+        first = past_lead_in(words, 0, first)
     while last < min(len(words) - 1, phrase[-1] + _WORDS_AFTER) and not (
-        _opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
+        opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
     ):
         last += 1
     while last > phrase[-1] and words[last].text in _LOOSE_ENDS:
         last -= 1
-    first = _past_lead_in(words, first, last - _MIN_CLAUSE_WORDS + 1)
+    first = past_lead_in(words, first, last - _MIN_CLAUSE_WORDS + 1)
     while first < last and words[last].end - words[first].start >= MAX_QUOTE_CHARS:
         first, last = (first + 1, last) if first < phrase[0] else (first, last - 1)
     start, end, stop = words[first].start, words[last].end, sentence.stop
@@ -111,13 +127,13 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
     return start, min(end, start + MAX_QUOTE_CHARS)
 
 
-def _past_lead_in(words: Sequence[Word], first: int, at_most: int) -> int:
+def past_lead_in(words: Sequence[Word], first: int, at_most: int) -> int:
     while first < at_most and words[first].text in _LEAD_INS:
         first += 1
     return first
 
 
-def _opens_clause(words: Sequence[Word], i: int) -> bool:
+def opens_clause(words: Sequence[Word], i: int) -> bool:
     following = words[i + 1].text if i + 1 < len(words) else ""
     return (
         words[i].text in _NEW_CLAUSE

@@ -15,6 +15,9 @@ MomentKind = Literal[
     "wish",
     "workaround",
     "recovery",
+    # Said in no known phrase, so only the classifier finds them
+    "trouble",
+    "opinion",
     # Done
     "error_shown",
     "repeated_click",
@@ -22,6 +25,8 @@ MomentKind = Literal[
     "loop",
     "pause",
 ]
+RESPONSES: frozenset[MomentKind] = frozenset({"wish", "workaround", "recovery"})
+"""What people do about trouble, as against the trouble itself."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Moment:
     """In a loop, the page that they kept going to from `page`."""
     resolves: str | None = None
     """In a recovery, the id of the obstacle that they got past, where one was seen."""
+    quote_start: int = 0
+    """Where the quote begins in its utterance."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,9 @@ _PARTS = {
     "WH": r"(?:where|what|how|why|which|whether|if|when|who)",
     "IT": r"(?:it|this|that)",
     "VERY": r"(?:(?:so|very|too|way too|pretty|rather|super|a bit|a little|kind of|sort of) )?",
+    "REFUSED": r"(?:rejected|refused|declined|denied|(?:logged|kicked|locked|timed) out)",
+    "REFUSING": r"(?:refusing|declining|crashing|freezing|resetting|disappearing|timing out"
+    r"|(?:logging|kicking) me|(?:sending|taking) me back)",
     "FEW": r"(?:[^ ,]+ ){0,4}?",
 }
 
@@ -48,6 +51,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"(?:am|was) trying to (?:figure|work out|understand)|was (?:looking|hunting) for": 0.45,
         r"(?:there BE (?:no|not an?)|there DONT be an?) FEW"
         r"(?:button|link|option|way|field|box|place|menu)|nowhere to|not (?:\w+ )?anywhere": 0.65,
+        r"START(?:is|are) there (?:(?:an?|any|some|no) FEW"
+        r"(?:place|way|box|field|button|link|option|menu)s?|somewhere|anywhere|nowhere)": 0.55,
         r"(?:did|have) i (?:miss|missed|do something|done something)": 0.55,
         r"(?:did|has) IT (?:work|worked|save|saved|go through|gone through)(?=$| ,| or)": 0.5,
         r"not what i (?:want|wanted|need|needed|meant|am looking for)": 0.55,
@@ -82,6 +87,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"not (?:working|letting me|accepting|loading|responding|doing anything)": 0.7,
         r"nothing (?:is |was )?happen(?:s|ed|ing)|(?:does|did) nothing|BE broken": 0.7,
         r"(?:keeps|kept) (?:on )?(?:saying|telling|asking|rejecting|failing|giving me)": 0.7,
+        r"(?:keeps?|kept) (?:on )?(?:REFUSING|(?:getting|being) (?:REFUSED|(?:an? |the )?errors?))"
+        r"|(?:BE|gets?|got|been|being|it) (?:still )?REFUSED": 0.7,
         r"u+gh+|a+r+gh+|damn|dammit|shit|fuck\w*|wtf|for \w+(?:'s)? sake|not again": 0.65,
         r"STARTcome onEND|STARTseriously$|(?:are you|have got to be) kidding": 0.65,
         r"(?:takes?|taking|took) (?:forever|ages|too long|so long)(?! to)|(?:so|too) slow": 0.6,
@@ -127,6 +134,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"i had to (?:go back|start (?:again|over)|re-?(?:type|do|enter|load)|guess|ask)": 0.6,
         r"(?:i|we) FEW(?:by hand|manually)|trial and error|copy and paste|copied and pasted": 0.55,
         r"(?:i|we) (?:\w+ )?(?:keep|use|made|built) (?:a|my own|our own) spreadsheet": 0.55,
+        r"(?:i will|i am going to|i am gonna|let me|let's) (?:have to )?"
+        r"(?:skip|forget(?: about)?(?= the| it| that)|(?:do|go|carry on|continue) without)": 0.55,
         r"try (?:it )?(?:another way|a different|something else|without|with(?:out)? a space)": 0.5,
     },
     "recovery": {

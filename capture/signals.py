@@ -1,6 +1,6 @@
 """Finds the moments in a record. Checkpoints and extraction both start here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from capture.behaviour import clicks, loops, pauses
@@ -16,6 +16,7 @@ OBSTACLES: frozenset[MomentKind] = frozenset(
         "confusion",
         "help_request",
         "frustration",
+        "trouble",
         "error_shown",
         "repeated_click",
         "dead_click",
@@ -32,8 +33,14 @@ def find_moments(record: Record, segment: str | None = None) -> list[Moment]:
 
     What was done counts during observations, and what was said everywhere but in speak segments.
     """
+    return with_behaviour(spoken_moments(record, segment), record, segment)
+
+
+def with_behaviour(
+    spoken: Iterable[Moment], record: Record, segment: str | None = None
+) -> list[Moment]:
     trail = Trail(record)
-    moments = list(_said(record, segment, trail))
+    moments = list(spoken)
     for span in record.spans.values():
         if span.segment.mode == "observe" and segment in (None, span.segment.id):
             moments += [
@@ -46,7 +53,8 @@ def find_moments(record: Record, segment: str | None = None) -> list[Moment]:
     return list(_with_recoveries_tied(moments))
 
 
-def _said(record: Record, segment: str | None, trail: Trail) -> Iterator[Moment]:
+def spoken_moments(record: Record, segment: str | None = None) -> Iterator[Moment]:
+    trail = Trail(record)
     segments = {each.id: each for each in record.script.segments}
     last_line = ""
     for entry in record.timeline:
@@ -75,6 +83,7 @@ def _said(record: Record, segment: str | None, trail: Trail) -> Iterator[Moment]
                 weight=cue.weight,
                 entry_ids=(entry.id,),
                 quote=said.text[cue.start : cue.end],
+                quote_start=cue.start,
                 page=page.name if page else None,
                 url=page.url if page else None,
             )

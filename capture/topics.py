@@ -1,6 +1,7 @@
 """What a piece of text is about, as a set of word stems that can be compared."""
 
 import re
+from functools import lru_cache
 
 # Function words, and the words of struggling itself, which any two complaints would share.
 _EMPTY = frozenset(
@@ -24,6 +25,7 @@ _EMPTY = frozenset(
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ated?|ates|ing|ed|es|e|s)$")
 
 
+@lru_cache(maxsize=4096)  # Gathering episodes compares each moment with many.
 def topics_in(text: str) -> frozenset[str]:
     words = re.findall(r"[^\W\d_]{3,}", text.casefold())
     return frozenset(_ENDING.sub("", word) for word in words if word not in _EMPTY)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 COMMA = ","
 
 _TOKEN = re.compile(
-    r"(?P<word>[£$€]?\w{1,40}(?:['.:/-]\w{1,20}|,\d{3}){0,3}%?)"
-    r"|(?P<comma>\.{2,}|[,;:…—–]|\s-\s)"
-    r"|(?P<stop>[.?!]+|\n\s*\n)"
+    r"(?P<word>[£$€]?[\w\u0300-\u036f\u0900-\u0963]{1,40}(?:['.:/-]\w{1,20}|,\d{3}){0,3}%?)"
+    r"|(?P<comma>\.{2,}|[,;:…—–，、،]|\s-\s)"
+    r"|(?P<stop>[.?!。？！؟।]+|\n\s*\n)"
 )
 _APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 _FILLER = re.compile(r"u+[hm]+|e+r+m*|h+m+|m+h*m+|eh+m*")

@@ -9,6 +9,7 @@ from capture.signals import OBSTACLES
 from extraction.cards import Fact
 from extraction.episodes import REACTION_MS, Episode
 from extraction.formats import duration
+from extraction.remarks import Remark
 from extraction.turns import talk_from
 
 LAST_STRAW_MS = 60_000
@@ -56,6 +57,20 @@ def add_defeat(episodes: list[Episode], record: Record, span: Span) -> None:
         cause = Episode("struggling_moment", f"end {end.id}", span.segment.id, end.t_ms, end.t_ms)
         episodes.append(cause)
     cause.facts.append(Fact(f"{how} after {duration(end.event.active_ms)}", (end.id,), end.t_ms))
+
+
+def add_blockers(episodes: Sequence[Episode], remarks: Sequence[Remark], record: Record) -> None:
+    """They said that it stopped them, and neither a way past nor a finished task says otherwise."""
+    blockers = {remark.moment.id for remark in remarks if remark.signal_type == "critical_error"}
+    overcome = [episode.obstacle for episode in episodes if episode.signal_type in _WAYS_PAST]
+    for episode in episodes:
+        if (
+            episode.is_friction
+            and any(moment.id in blockers for moment in (*episode.moments, *episode.hindsight))
+            and episode not in overcome
+            and record.spans[episode.segment].outcome != "verified"
+        ):
+            episode.signal_type = "critical_error"
 
 
 def clean_runs(

@@ -1,18 +1,21 @@
 """Gathers moments into episodes: all that was said and done about one thing. Each is one card."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from capture.cues import HINT_BELOW
 from capture.moments import Moment, MomentKind
 from capture.topics import topics_in
 from extraction.cards import FRICTION, Fact, SignalType
+from extraction.remarks import Remark
 from extraction.turns import Turn
 
 REACTION_MS = 10_000
 """Words this close to what the page did are taken to be about it."""
 RESPONSE_MS = 45_000
 """A recovery, workaround or wish this soon after an obstacle is taken to respond to it."""
+RESPONSE_UTTERANCES = 6
+"""The same, in a transcript without times."""
 
 _RESPONSES: dict[MomentKind, SignalType] = {
     "wish": "desired_outcome",
@@ -41,6 +44,12 @@ class Episode:
     def of(cls, moment: Moment, segment: str) -> "Episode":
         kind = _RESPONSES.get(moment.kind, "struggling_moment")
         return cls(kind, moment.id, segment, moment.start_ms, moment.end_ms, [moment])
+
+    @classmethod
+    def apart(cls, remark: Remark) -> "Episode":
+        episode = cls.of(remark.moment, remark.moment.segment or "")
+        episode.signal_type = remark.signal_type
+        return episode
 
     @property
     def is_friction(self) -> bool:
@@ -77,15 +86,39 @@ def episodes_while_observed(moments: Sequence[Moment], segment: str) -> list[Epi
     return episodes
 
 
+def episodes_from_words(remarks: Iterable[Remark], *, timed: bool) -> list[Episode]:
+    """With no page to show that two remarks are about one thing, each stands by itself."""
+    episodes: list[Episode] = []
+    obstacle: Episode | None = None
+    for remark in remarks:
+        moment, episode = remark.moment, Episode.apart(remark)
+        if obstacle and not _soon_after(obstacle, moment, timed=timed):
+            obstacle = None
+        if episode.is_friction:
+            obstacle = episode
+        elif obstacle and (moment.kind != "wish" or episode.topics & obstacle.topics):
+            episode.obstacle = obstacle
+        if moment.kind == "recovery":
+            obstacle = None
+        if moment.kind != "recovery" or episode.obstacle:
+            episodes.append(episode)
+    return episodes
+
+
+def _soon_after(obstacle: Episode, moment: Moment, *, timed: bool) -> bool:
+    if timed:
+        return _gap_ms(moment, obstacle) <= RESPONSE_MS
+    return moment.entry_ids[0] - obstacle.moments[0].entry_ids[0] <= RESPONSE_UTTERANCES
+
+
 def add_conversation(
-    episodes: list[Episode], turns: Iterable[Turn], moments: Sequence[Moment], segment: str
+    episodes: list[Episode], turns: Iterable[Turn], by_id: Mapping[str, Moment], segment: str
 ) -> None:
     """Attaches each answer to the episode that it explains, and opens episodes for what is new.
-    `moments` are the whole interview's, because a question may be about one that made no card."""
-    by_id = {moment.id: moment for moment in moments}
+    `by_id` has all the interview's moments, since a question may be about one that made no card."""
     spoken: dict[int, list[Moment]] = {}
-    for moment in sorted(moments, key=_stage):
-        if moment.quote and moment.segment == segment:
+    for moment in sorted(dict.fromkeys(by_id.values()), key=_stage):
+        if moment.quote and moment.segment == segment and not _is_hint(moment):
             spoken.setdefault(moment.entry_ids[0], []).append(moment)
     for turn in turns:
         said = [moment for entry in turn.answer for moment in spoken.get(entry.id, ())]

@@ -1,4 +1,4 @@
-"""Evidence cards from a record, by the shared signals and no model."""
+"""Evidence cards from a record, by the shared signals and a small classifier."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,18 +7,26 @@ from capture.events import ParticipantSaid
 from capture.moments import Moment
 from capture.pages import Trail
 from capture.record import Record
-from capture.signals import find_moments
+from capture.signals import with_behaviour
 from extraction import endings
 from extraction.cards import Card, Excerpt, Explanation, Fact, Grade, card_id
 from extraction.checks import checked
-from extraction.episodes import Episode, add_conversation, episodes_while_observed
+from extraction.claims import claim_for
+from extraction.classifier import Classifier, shipped
+from extraction.episodes import (
+    Episode,
+    add_conversation,
+    episodes_from_words,
+    episodes_while_observed,
+)
 from extraction.formats import duration, times
 from extraction.goals import goals_for
 from extraction.headlines import headline_for
+from extraction.remarks import Remark, remarks_in
 from extraction.turns import Turn, turns_in
 from inference.embeddings import Embedder
 
-ENGINE = "signals-1"
+ENGINE = "keyless-1"
 UNCERTAIN_BELOW = 0.5
 """A quote transcribed with less confidence than this is flagged."""
 
@@ -26,25 +34,34 @@ Utterances = Mapping[int, ParticipantSaid]
 
 
 class KeylessExtractor:
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-        self.engine = ENGINE
+    engine = ENGINE
+
+    def __init__(self, embedder: Embedder, classifier: Classifier | None = None) -> None:
+        """The shipped classifier was trained on `SentenceEncoder`'s embeddings."""
+        self._embedder, self._classifier = embedder, classifier or shipped()
 
     def extract(self, record: Record) -> list[Card]:
         """Checked cards, in the order in which things happened. Blocks."""
-        return extract_evidence(record)
+        remarks, hints = remarks_in(record, self._embedder, self._classifier)
+        episodes = sorted(_episodes_in(record, remarks, hints), key=_place)
+        return checked(record, map(_CardWriter(record, remarks).card, episodes))
 
 
-def extract_evidence(record: Record) -> list[Card]:
-    """The cards in the order in which things happened. The same record gives the same cards."""
-    utterances = {entry.id: entry.event for entry in record.of(ParticipantSaid)}
-    episodes = sorted(_episodes_in(record), key=lambda episode: episode.start_ms)
-    trail = Trail(record)
-    return checked(record, (_card(episode, record, utterances, trail) for episode in episodes))
+def _place(episode: Episode) -> tuple[int, int]:
+    return episode.start_ms, episode.moments[0].quote_start if episode.moments else 0
 
 
-def _episodes_in(record: Record) -> list[Episode]:
-    moments = find_moments(record)
+def _episodes_in(record: Record, remarks: list[Remark], hints: list[Moment]) -> list[Episode]:
+    """Opinions, and whatever is not about the product, join nothing else."""
+    apart = [Episode.apart(remark) for remark in remarks if remark.stands_apart]
+    remarks = [remark for remark in remarks if not remark.stands_apart]
+    if record.kind == "imported":
+        return episodes_from_words(remarks, timed=record.timed) + apart
+    moments = with_behaviour([*(remark.moment for remark in remarks), *hints], record)
+    by_id = {moment.id: moment for moment in moments}
+    by_id |= {
+        old: by_id[r.moment.id] for r in remarks if r.moment.id in by_id for old in r.replaces
+    }
     episodes: list[Episode] = []
     for segment, span in record.spans.items():
         if span.segment.mode == "observe":
@@ -53,57 +70,77 @@ def _episodes_in(record: Record) -> list[Episode]:
             endings.add_defeat(found, record, span)
             episodes += found
         elif span.segment.mode == "talk":
-            add_conversation(episodes, turns_in(record, segment), moments, segment)
-    return episodes + endings.clean_runs(episodes, moments, record)
+            turns = turns_in(record, segment)
+            add_conversation(episodes, turns, by_id, segment)
+            _add_questions(apart, turns)
+    endings.add_blockers(episodes, remarks, record)
+    return episodes + apart + endings.clean_runs(episodes, moments, record)
 
 
-def _card(episode: Episode, record: Record, utterances: Utterances, trail: Trail) -> Card:
-    quotes = _quotes([m for m in episode.moments if m.quote] or episode.hindsight, utterances)
-    quote = quotes[0] if quotes else None
-    explanations = tuple(_explanation(turn) for turn in episode.turns)
-    answered = {excerpt.utterance_id for asked in explanations for excerpt in asked.answer}
-    facts = (*_facts(episode.moments), *episode.facts)
-    uncertain = quote is not None and utterances[quote.utterance_id].confidence < UNCERTAIN_BELOW
-    grade = _grade(episode, quoted=quote is not None)
-    observed = record.spans[episode.segment].segment.mode == "observe"
-    anchor_ms = episode.moments[0].start_ms if episode.moments else episode.start_ms
-    # During a conversation the page on screen is only where the task left off.
-    page = trail.page_at(anchor_ms) if observed else None
-    return Card(
-        id=card_id(record.id, episode.anchor),
-        interview_id=record.id,
-        signal_type=episode.signal_type,
-        engine=ENGINE,
-        quote=quote.text if quote else "",
-        utterance_id=quote.utterance_id if quote else None,
-        quote_span=quote.span if quote else None,
-        other_quotes=tuple(other for other in quotes[1:] if other.utterance_id not in answered),
-        explanations=explanations,
-        transcript_uncertain=uncertain,
-        observed_facts=facts,
-        headline=headline_for(episode),
-        claim=_claim(episode, observed=observed),
-        evidence_grade=grade,
-        confidence=_confidence(episode, grade, uncertain=uncertain),
-        intensity=_intensity(episode),
-        goal_ids=goals_for(episode, record),
-        obstacle_id=card_id(record.id, episode.obstacle.anchor) if episode.obstacle else None,
-        timestamp_ms=anchor_ms,
-        window_start_ms=episode.start_ms,
-        window_end_ms=episode.end_ms,
-        segment_id=episode.segment,
-        page_url=page.url if page else None,
-        page_title=(page.title or None) if page else None,
-        control=next((moment.control for moment in episode.moments if moment.control), None),
-    )
+def _add_questions(episodes: Sequence[Episode], turns: Sequence[Turn]) -> None:
+    turn_of = {said.id: turn for turn in turns for said in turn.answer}
+    for episode in episodes:
+        if turn := turn_of.get(episode.moments[0].entry_ids[0]):
+            episode.turns.append(turn)
+
+
+class _CardWriter:
+    def __init__(self, record: Record, remarks: Sequence[Remark]) -> None:
+        self._record, self._trail = record, Trail(record)
+        self._utterances = {entry.id: entry.event for entry in record.of(ParticipantSaid)}
+        self._remarks = {remark.moment.id: remark for remark in remarks}
+
+    def card(self, episode: Episode) -> Card:
+        record, utterances = self._record, self._utterances
+        quotes = _quotes([m for m in episode.moments if m.quote] or episode.hindsight, utterances)
+        quote = quotes[0] if quotes else None
+        explanations = tuple(_explanation(turn) for turn in episode.turns)
+        answered = {excerpt.utterance_id for asked in explanations for excerpt in asked.answer}
+        uncertain = bool(quote and utterances[quote.utterance_id].confidence < UNCERTAIN_BELOW)
+        grade = _grade(episode, quoted=quote is not None)
+        said = (self._remarks.get(m.id) for m in (*episode.moments, *episode.hindsight))
+        surest = max(filter(None, said), key=lambda remark: remark.probability, default=None)
+        surface = surest.surface if surest else "product_under_test"
+        on_product = surface == "product_under_test"
+        observed = record.spans[episode.segment].segment.mode == "observe"
+        anchor_ms = episode.moments[0].start_ms if episode.moments else episode.start_ms
+        # During a conversation the page on screen is only where the task left off.
+        page = self._trail.page_at(anchor_ms) if observed else None
+        return Card(
+            id=card_id(record.id, episode.anchor),
+            interview_id=record.id,
+            signal_type=episode.signal_type,
+            engine=ENGINE,
+            quote=quote.text if quote else "",
+            utterance_id=quote.utterance_id if quote else None,
+            quote_span=quote.span if quote else None,
+            other_quotes=tuple(other for other in quotes[1:] if other.utterance_id not in answered),
+            explanations=explanations,
+            transcript_uncertain=uncertain,
+            observed_facts=(*_facts(episode.moments), *episode.facts),
+            headline=headline_for(episode),
+            claim=claim_for(episode, record, surface),
+            evidence_grade=grade,
+            confidence=_confidence(episode, grade, surest, uncertain=uncertain),
+            intensity=_intensity(episode),
+            target_surface=surface,
+            goal_ids=goals_for(episode, record) if on_product else (),
+            obstacle_id=card_id(record.id, episode.obstacle.anchor) if episode.obstacle else None,
+            timestamp_ms=anchor_ms if record.timed else None,
+            window_start_ms=episode.start_ms if record.timed else None,
+            window_end_ms=episode.end_ms if record.timed else None,
+            segment_id=episode.segment,
+            page_url=page.url if page else None,
+            page_title=(page.title or None) if page else None,
+            control=next((moment.control for moment in episode.moments if moment.control), None),
+        )
 
 
 def _quotes(spoken: Sequence[Moment], utterances: Utterances) -> list[Excerpt]:
     """One stretch from each utterance, the weightiest first."""
     spans: dict[int, tuple[int, int]] = {}
     for moment in sorted(spoken, key=lambda moment: (-moment.weight, moment.start_ms)):
-        quote, said = moment.quote or "", moment.entry_ids[0]
-        start = utterances[said].text.find(quote)
+        quote, said, start = moment.quote or "", moment.entry_ids[0], moment.quote_start
         first, last = spans.get(said, (start, start))
         joined = (min(first, start), max(last, start + len(quote)))
         if said not in spans or joined[1] - joined[0] <= MAX_QUOTE_CHARS:
@@ -152,38 +189,6 @@ def _what_happened(moment: Moment) -> str:
             return f"Said and did nothing for {took}"
 
 
-def _claim(episode: Episode, *, observed: bool) -> str:
-    match episode.signal_type:
-        case "critical_error":
-            return "This was unresolved when the task failed, and is the likely cause."
-        case "smooth_completion":
-            return "The task seems to have been easy for this participant."
-        case "recovery_success":
-            return "They got past the obstacle without help."
-        case "workaround" if episode.obstacle:
-            return "They went around the obstacle instead of resolving it."
-        case "workaround":
-            return "They have a way of their own to do something that is not served well."
-        case "desired_outcome":
-            return "They want something that they do not have today."
-        case _ if not observed:
-            return "They report a difficulty. It was not observed in this interview."
-        case _ if not episode.moments:
-            return "They did not finish, and nothing just before shows why."
-        case _ if not episode.hindsight and not any(m.quote for m in episode.moments):
-            return "Their behaviour suggests a difficulty, but only their words could confirm it."
-        case _ if episode.first("error_shown"):
-            return "The error held them up, and may not say clearly enough what to change."
-        case _ if episode.first("dead_click", "repeated_click"):
-            return "They expected a response to the click, and did not notice one."
-        case _ if episode.first("confusion", "help_request"):
-            return "The page did not make clear what they needed to know at this point."
-        case _ if episode.first("surprise"):
-            return "The product went against what they had expected."
-        case _:
-            return "This got in their way during the task."
-
-
 def _grade(episode: Episode, *, quoted: bool) -> Grade:
     if quoted:
         return "direct"
@@ -191,19 +196,21 @@ def _grade(episode: Episode, *, quoted: bool) -> Grade:
     return "strong_circumstantial" if telling or len(episode.moments) > 1 else "weak"
 
 
-def _confidence(episode: Episode, grade: Grade, *, uncertain: bool) -> float:
+def _confidence(episode: Episode, grade: Grade, surest: Remark | None, *, uncertain: bool) -> float:
     """A ranking, not a probability: it rises as independent kinds of evidence agree."""
     sources = (
         any(moment.quote for moment in episode.moments),
         bool(episode.facts) or any(not moment.quote for moment in episode.moments),
         bool(episode.hindsight),
     )
-    base = {"direct": 0.7, "strong_circumstantial": 0.65, "weak": 0.45}[grade]
+    base = 0.45 + 0.3 * surest.probability if surest else 0.45 if grade == "weak" else 0.65
     return round(base + 0.12 * (sum(sources) - 1) - 0.2 * uncertain, 2)
 
 
 def _intensity(episode: Episode) -> float:
     if episode.signal_type == "critical_error":
         return 1.0
+    if episode.signal_type == "no_issue_found":
+        return 0.2
     weights = [moment.weight for moment in episode.moments] or [0.5]
     return round(min(0.95, max(weights) + 0.05 * (len(weights) - 1)), 2)

@@ -18,6 +18,11 @@ _GOAL_WORDS: dict[SignalType, str] = {
     "workaround": "workaround alternative instead cope manual currently today tools",
     "desired_outcome": "desired outcome needs unmet wishes expectation improve missing ideal",
     "smooth_completion": f"{_TROUBLE} complete success finish able easy",
+    "no_issue_found": f"{_TROUBLE} easy clear",
+    "hiring_criteria": "choose criteria buy purchase adopt evaluate compare value hire",
+    "firing_moment": "churn cancel leave switch quit abandon retention",
+    "emotional_response": "feel emotion trust reaction impression attitude",
+    "decision_point": "decide decision choose choice compare trade",
 }
 
 

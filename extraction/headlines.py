@@ -28,6 +28,7 @@ _PROBLEMS = _patterns(
     (r"where does (?P<x>[^,.?!]+) go\b", "Could not find where {} goes"),
     (r"where(?:'s| is| are) X", "Could not find {}"),
     (rf"\w*{_NOT} (?:seem to |even )?(?:find|see) X", "Could not find {}"),
+    (r"is there (?P<x>(?:an? |some|any)[^,.?!]+)", "Looked for {}"),
     (r"(?:looking|searching|hunting) for X", "Had to search for {}"),
     (rf"how {_AM_I_TO}X", "Could not tell how to {}"),
     (r"what (?:does|do) (?P<x>[^,.?!]+?) (?:even )?mean", "Did not understand “{}”"),
@@ -65,6 +66,13 @@ _FEELINGS = {
     "frustration": "Frustrated",
     "surprise": "Surprised",
 }
+_OPINIONS = {
+    "hiring_criteria": "Chooses by",
+    "firing_moment": "Reason to leave",
+    "emotional_response": "Felt strongly",
+    "decision_point": "Made a choice",
+    "no_issue_found": "Had no trouble",
+}
 
 
 def headline_for(episode: Episode) -> str:
@@ -78,6 +86,8 @@ def headline_for(episode: Episode) -> str:
         case "workaround":
             found = _paraphrase(episode.moments, _WORKAROUNDS)
             return found or _quoted("Workaround", episode.moments[0])
+        case opinion if opinion in _OPINIONS:
+            return _quoted(_OPINIONS[opinion], episode.moments[0])
         case _ if not episode.moments:
             return episode.facts[0].text
         case _:

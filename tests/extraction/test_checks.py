@@ -5,8 +5,8 @@ import pytest
 from capture.events import AssistantSaid
 from extraction.cards import Excerpt, Explanation, Fact
 from extraction.checks import checked, faults_in
-from extraction.evidence import extract_evidence
 from tests.extraction import interviews
+from tests.support.embeddings import extract_evidence
 
 RECORD = interviews.train_tickets()
 CARDS = extract_evidence(RECORD)

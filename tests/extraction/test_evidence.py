@@ -5,9 +5,9 @@ from pydantic import TypeAdapter
 
 from capture import events
 from extraction.cards import Card
-from extraction.evidence import extract_evidence
 from tests.extraction import interviews
 from tests.extraction.interviews import moment, show
+from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
 
 URL = "https://eat.test/tables"

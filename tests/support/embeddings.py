@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from extraction.evidence import KeylessExtractor
 from inference.embeddings import SentenceEncoder
 from tests.support.speech import model_files
 
@@ -9,3 +10,7 @@ from tests.support.speech import model_files
 @cache
 def encoder():
     return SentenceEncoder.load(model_files())
+
+
+def extract_evidence(record):
+    return KeylessExtractor(encoder()).extract(record)
