@@ -167,6 +167,8 @@ def _bad_value(error: ErrorDetails, shape: Shape) -> tuple[str, str]:
         case "string_pattern_mismatch" if error["loc"][-1] == "handle":
             fault = "is not lower-case words joined by hyphens"
             fix = f"Try {quoted(kebab(str(given)) or 'my-study')}."
+        case "string_pattern_mismatch" if error["loc"][-1] == "brand_color":
+            fault, fix = "is not a hex colour", 'Write it like "#0a7d55".'
         case "string_pattern_mismatch":
             fault, fix = "starts wrongly", f"Start it with {shape['pattern'].removeprefix('^')}"
         case kind:
