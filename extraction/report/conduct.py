@@ -27,7 +27,8 @@ def measures(cards: Sequence[Scorecard]) -> list[Measure]:
     rows = []
     if goals := sum(len(card.goals) for card in cards):
         covered = sum(card.goals_covered for card in cards)
-        rows.append(Measure("Goals covered", f"{covered} of {goals}", "asked and answered"))
+        detail = f"{covered} of {goals} answered"
+        rows.append(Measure("Goals covered", percent(covered / goals), detail))
     if english:
         probes = sum(len(card.probes) for card in english)
         detail = f"{probes} of {counted(english_turns, 'turn')}"

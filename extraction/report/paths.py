@@ -1,8 +1,8 @@
 """The paths taken through a task, laid out as a picture.
 
-Each page appears once, in a column, in the order in which people tend to reach it. A step to the
-next page runs straight down, a jump ahead goes round the left, and a way back round the right. So
-the picture grows with the pages and never with the length or the number of the paths.
+Each page appears once, in a column: first the usual route, then the pages off it. A step to the
+next box runs straight down, a longer way down goes round the left, and a way up round the right.
+So the picture grows with the pages and never with the length or the number of the paths.
 """
 
 from collections import Counter, defaultdict
@@ -13,23 +13,27 @@ from statistics import mean
 from typing import Literal
 
 from capture.moments import Outcome
-from extraction.report.tasks import Attempt
+from extraction.report.tasks import COMPLETED, Attempt
 
-MAX_PAGES = 9
-MAX_DETOURS = 4
+MAX_USUAL_PAGES = 8
+MAX_SIDE_PAGES = 3
+MAX_DETOURS = 5
 """On each side."""
 MAX_ROUTES = 5
 OTHER = "Other pages"
 
-_BOX_WIDTH, _BOX_HEIGHT, _GAP, _LANE, _CORNER, _ARROW = 216, 46, 30, 22, 8, 7
+_BOX_WIDTH, _BOX_HEIGHT, _GAP, _LANE, _CORNER, _ARROW = 204, 46, 30, 19, 8, 7
 
 Way = Literal["next", "ahead", "back"]
+_Move = tuple[int, int]
+"""From one row to another."""
 
 
 @dataclass(frozen=True)
 class Stop:
     name: str
     y: int
+    usual: bool
     people: int
     endings: dict[Outcome, int]
 
@@ -75,72 +79,90 @@ class Route:
 
 
 def routes_of(attempts: Sequence[Attempt]) -> list[Route]:
-    """The commonest first."""
+    """The commonest first, and of equals, those that went wrong."""
     takers = defaultdict(list)
     for attempt in attempts:
         if attempt.path:
             takers[attempt.path, attempt.outcome].append(attempt.participant)
     routes = [Route(pages, outcome, codes) for (pages, outcome), codes in takers.items()]
-    return sorted(routes, key=lambda route: (-len(route.participants), len(route.pages)))
+    return sorted(routes, key=lambda route: (-len(route.participants), route.outcome in COMPLETED))
 
 
 def draw_paths(attempts: Sequence[Attempt]) -> PathPicture | None:
     attempts = [attempt for attempt in attempts if attempt.path]
     if not attempts:
         return None
-    paths = _with_rare_pages_folded([attempt.path for attempt in attempts])
-    names = _in_usual_order(paths)
+    usual = _usual_route(attempts)
+    paths = _with_rare_pages_folded([attempt.path for attempt in attempts], usual)
+    reached = Counter(name for path in paths for name in dict.fromkeys(path))
+    aside = [name for name, _ in reached.most_common() if name not in usual]
+    names = usual + sorted(aside, key=lambda name: name == OTHER)
     row = {name: index for index, name in enumerate(names)}
     endings: dict[str, Counter[Outcome]] = defaultdict(Counter)
     for attempt, path in zip(attempts, paths, strict=True):
         endings[path[-1]][attempt.outcome] += 1
     stops = [
-        Stop(name, _top(row[name]), sum(name in path for path in paths), dict(endings[name]))
+        Stop(name, _top(row[name]), name in usual, reached[name], dict(endings[name]))
         for name in names
     ]
     moves = Counter((row[a], row[b]) for path in paths for a, b in dict.fromkeys(pairwise(path)))
-    ranked = [move for move, _ in moves.most_common()]
-    ahead = _lanes([(a, b) for a, b in ranked if b > a + 1][:MAX_DETOURS])
-    back = _lanes([(a, b) for a, b in ranked if b < a][:MAX_DETOURS])
-    drawn: list[tuple[Way, tuple[int, int], tuple[str, str, tuple[float, float]]]] = [
-        *(("next", (a, b), _straight(a)) for a, b in sorted(moves) if b == a + 1),
-        *(("ahead", move, _detour(move, ahead, side=-1)) for move in ahead),
-        *(("back", move, _detour(move, back, side=1)) for move in back),
-    ]
-    links = [
-        Link(way, names[a], names[b], moves[a, b], line, head, _thick(moves[a, b] / len(paths)), at)
-        for way, (a, b), (line, head, at) in drawn
-    ]
+    ahead, back = _detours(moves, len(usual))
+    shapes = {(a, b): _straight(a) for a, b in sorted(moves) if b == a + 1}
+    shapes |= {move: _detour(move, ahead, side=-1) for move in ahead}
+    shapes |= {move: _detour(move, back, side=1) for move in back}
+    links = []
+    for (a, b), (line, head, label) in shapes.items():
+        way: Way = "back" if b < a else "next" if b == a + 1 < len(usual) else "ahead"
+        thickness = round(1 + 4 * moves[a, b] / len(paths), 1)
+        links.append(Link(way, names[a], names[b], moves[a, b], line, head, thickness, label))
     left, right = (_LANE * max(lanes.values()) + 18 if lanes else 2 for lanes in (ahead, back))
     width, height = left + _BOX_WIDTH + right, _top(len(names) - 1) + _BOX_HEIGHT + 1
     return PathPicture(stops, links, len(paths), len(moves) - len(links), -left, width, height)
 
 
-def _with_rare_pages_folded(paths: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    # Where people ended counts twice, so that the goal stays even if few reached it.
+def _usual_route(attempts: Sequence[Attempt]) -> list[str]:
+    """The pages that most of those who completed the task saw, in the order in which they did."""
+    paths = [each.path for each in attempts if each.outcome in COMPLETED]
+    paths = paths or [each.path for each in attempts]
+    # Where people ended counts twice, so that the goal is the last page to be dropped.
     weight = Counter(name for path in paths for name in (*dict.fromkeys(path), path[-1]))
-    if len(weight) <= MAX_PAGES:
+    common = {name for name, seen in weight.most_common(MAX_USUAL_PAGES) if seen > len(paths) / 2}
+    places = defaultdict(list)
+    for path in paths:
+        for place, name in enumerate(name for name in dict.fromkeys(path) if name in common):
+            places[name].append(place)
+    passed_through = {name for path in paths for name in path[:-1]}
+    return sorted(places, key=lambda name: (name not in passed_through, mean(places[name])))
+
+
+def _with_rare_pages_folded(
+    paths: list[tuple[str, ...]], usual: list[str]
+) -> list[tuple[str, ...]]:
+    aside = Counter(name for path in paths for name in dict.fromkeys(path) if name not in usual)
+    if len(aside) <= MAX_SIDE_PAGES:
         return paths
-    kept = {name for name, _ in weight.most_common(MAX_PAGES - 1)}
+    kept = {*usual, *(name for name, _ in aside.most_common(MAX_SIDE_PAGES - 1))}
     return [
         tuple(name for name, _ in groupby(page if page in kept else OTHER for page in path))
         for path in paths
     ]
 
 
-def _in_usual_order(paths: list[tuple[str, ...]]) -> list[str]:
-    """By how many pages people had seen before it. One that nobody goes on from comes last."""
-    places = defaultdict(list)
-    for path in paths:
-        for place, name in enumerate(dict.fromkeys(path)):
-            places[name].append(place)
-    passed_through = {name for path in paths for name in path[:-1]}
-    return sorted(places, key=lambda name: (name not in passed_through, mean(places[name])))
+def _detours(moves: Counter[_Move], usual_pages: int) -> tuple[dict[_Move, int], dict[_Move, int]]:
+    """The lanes of those drawn on the left and on the right. The commonest way into each page goes
+    first, so that no box floats; wandering from one unusual page to another is not worth a line."""
+    ranked = [move for move, _ in moves.most_common()]
+    ways_in = {move[1]: move for move in reversed(ranked)}.values()
+    ranked = [move for move in ranked if move in ways_in or min(move) < usual_pages]
+    ranked.sort(key=lambda move: move not in ways_in)
+    ahead = [(a, b) for a, b in ranked if b > a + 1]
+    back = [(a, b) for a, b in ranked if b < a]
+    return _lanes(ahead[:MAX_DETOURS]), _lanes(back[:MAX_DETOURS])
 
 
-def _lanes(moves: list[tuple[int, int]]) -> dict[tuple[int, int], int]:
+def _lanes(moves: list[_Move]) -> dict[_Move, int]:
     """Short detours take the inner lanes, from 1. Two share a lane only if they never meet."""
-    lanes: dict[tuple[int, int], int] = {}
+    lanes: dict[_Move, int] = {}
     for move in sorted(moves, key=lambda move: (abs(move[0] - move[1]), move)):
         met = (lane for m, lane in lanes.items() if min(m) <= max(move) and min(move) <= max(m))
         lanes[move] = max(met, default=0) + 1
@@ -154,7 +176,7 @@ def _straight(row: int) -> tuple[str, str, tuple[float, float]]:
 
 
 def _detour(
-    move: tuple[int, int], lanes: dict[tuple[int, int], int], side: int
+    move: _Move, lanes: dict[_Move, int], side: int
 ) -> tuple[str, str, tuple[float, float]]:
     edge = _BOX_WIDTH if side > 0 else 0
     x = edge + side * (_LANE * lanes[move] + 6)
@@ -167,7 +189,7 @@ def _detour(
     return line, f"M{edge + side} {end}l{side * _ARROW} -5v10z", (x, (start + end) / 2)
 
 
-def _port(row: int, move: tuple[int, int], lanes: dict[tuple[int, int], int]) -> int:
+def _port(row: int, move: _Move, lanes: dict[_Move, int]) -> int:
     """Where a detour meets a box. Inner lanes sit nearest the way they go, so few lines cross."""
     meeting = sorted(
         (m for m in lanes if row in m),
@@ -178,7 +200,3 @@ def _port(row: int, move: tuple[int, int], lanes: dict[tuple[int, int], int]) ->
 
 def _top(row: int) -> int:
     return 1 + row * (_BOX_HEIGHT + _GAP)
-
-
-def _thick(share: float) -> float:
-    return round(1 + 4 * share, 1)

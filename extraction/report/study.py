@@ -40,6 +40,9 @@ class FindingResult:
     evidence_ids: tuple[str, ...]
     """The best first, and everyone's best before anyone's second."""
     counter_evidence_ids: tuple[str, ...]
+    """What people said to the contrary."""
+    untroubled: tuple[str, ...]
+    """Who went the same way and finished with no trouble seen."""
 
 
 @dataclass(frozen=True)
@@ -200,8 +203,13 @@ def _finding(finding: Finding, remarks: dict[str, Remark], people: People) -> Fi
         page=finding.page and people.conceal(finding.page),
         control=finding.control and people.conceal(finding.control),
         evidence_ids=tuple(remark.id for remark in evidence),
-        counter_evidence_ids=tuple(remark.id for remark in counter),
+        counter_evidence_ids=tuple(remark.id for remark in counter if not _clean_run(remark)),
+        untroubled=_in_order(remark.participant for remark in counter if _clean_run(remark)),
     )
+
+
+def _clean_run(remark: Remark) -> bool:
+    return remark.signal_type == "smooth_completion"
 
 
 def _tasks(coded: Sequence[tuple[str, Interview]], people: People) -> tuple[TaskResult, ...]:

@@ -111,7 +111,7 @@ def summarise(record: Record, cards: list[Card], run: Run | None = None) -> Inte
         source=record.source or record.kind,
         kind=record.kind,
         study=record.study or study.handle,
-        title=study.title or record.source or study.handle or "Interview",
+        title=record.source or study.title or study.handle or "Interview",
         participant=record.participant,
         started_at=record.started_at.isoformat(),
         duration_ms=max(ended or so_far, default=0) if record.timed else None,

@@ -3,9 +3,9 @@ import wave
 from playwright.async_api import expect
 
 from capture import events
-from extraction.evidence import extract_evidence
 from extraction.report import render_reports
 from tests.support.browser import chromium
+from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
 
 AUDIO = "my audio #1.wav"
@@ -35,11 +35,11 @@ async def test_a_quote_plays_from_disk_between_its_own_times(tmp_path):
 
         async with page.expect_console_message(lambda message: message.text == "paused"):
             await page.locator("audio").evaluate("a => { a.onpause = () => console.log('paused') }")
-            await page.locator(".card .play").click()
+            await page.locator(".card .play").first.click()
         ((start_s, end_s),) = await page.evaluate(PLAYED)
         assert abs(start_s - 20) < 0.01
         assert 20.55 < end_s < 21.5
-        await expect(page.locator(".card .play")).to_have_attribute("aria-pressed", "false")
+        await expect(page.locator(".card .play").first).to_have_attribute("aria-pressed", "false")
         assert set(requests) == {report.as_uri(), (tmp_path / AUDIO).as_uri()}
 
         alone = tmp_path / "elsewhere" / "report.html"

@@ -8,7 +8,7 @@ import pytest
 
 from capture import events
 from extraction.report import exports
-from extraction.report.paths import MAX_PAGES, OTHER, draw_paths
+from extraction.report.paths import OTHER, draw_paths
 from extraction.report.people import People
 from extraction.report.tasks import Attempt, rate
 from tests.support.records import RecordBuilder
@@ -84,10 +84,9 @@ def test_the_picture_stays_phone_sized_however_people_wander():
     pages = [f"page {number}" for number in range(80)]
     picture = draw_paths(attempts(*(["in", *dice.sample(pages, 30), "out"] for _ in range(200))))
     names = [stop.name for stop in picture.stops]
-    assert (len(names), names[0], names[-1]) == (MAX_PAGES, "in", "out")
-    assert OTHER in names
+    assert (names[:2], len(names), names[-1]) == (["in", "out"], 5, OTHER)
+    assert {link.target for link in picture.links} == set(names[1:])
     assert picture.width < 440
-    assert picture.links_left_out
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r =1", "＝1", "a;=1"])
