@@ -10,7 +10,7 @@ from capture.record import Record
 from extraction.cards import FRICTION, Card
 from extraction.checks import checked
 from extraction.evidence import KeylessExtractor
-from extraction.passages import Line, as_data, halves, lines_of, passages
+from extraction.model_lines import Line, as_data, halves, lines_of, passages
 from extraction.proposals import CardMaker, Reply, instructions_for
 from extraction.runs import Run, sameness
 from inference.chat import ChatFailure, ChatModel, CutOff, Misconfigured, Unreachable
@@ -33,14 +33,12 @@ class ModelExtractor:
         lines = lines_of(record, noticed)
         reading = _Reading(self._model, instructions_for(record.script))
         maker = CardMaker(record, self._model.engine)
-        proposed = _without_repeats(
-            card
-            for passage, reply in asyncio.run(reading.read(lines))
-            for card in maker.cards_from(reply, passage)
-        )
+        replies = asyncio.run(reading.read(lines))
+        made = [card for passage, reply in replies for card in maker.cards_from(reply, passage)]
+        proposed = _without_repeats(made, self._model.engine)
         kept = checked(record, proposed)
         unread = [line for passage, _ in reading.failures for line in passage]
-        cards = _without_repeats([*kept, *_left_over(noticed, kept, unread)])
+        cards = _without_repeats([*kept, *_left_over(noticed, kept, unread)], self._model.engine)
         causes = Counter(cause for _, cause in reading.failures)
         run = Run(
             self._model.engine,
@@ -128,12 +126,13 @@ def _left_over(noticed: Sequence[Card], kept: Sequence[Card], unread: Sequence[L
     ]
 
 
-def _without_repeats(cards: Iterable[Card]) -> list[Card]:
-    """Passages overlap, so a moment can be carded twice. The first card stands for both."""
+def _without_repeats(cards: Iterable[Card], model: str) -> list[Card]:
+    """Passages overlap, so a moment can be carded twice. The model's first card stands for both."""
     kept: list[Card] = []
     same_as: dict[str | None, str] = {}
     for card in cards:
-        twin = next((k for k in kept if k.id == card.id or sameness(k, card)), None)
+        twins = (k for k in kept if k.id == card.id or (k.engine == model and sameness(k, card)))
+        twin = next(twins, None)
         if twin is None:
             kept.append(card)
         else:

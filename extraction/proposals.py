@@ -14,7 +14,7 @@ from capture.record import Record
 from extraction.cards import Card, Excerpt, Explanation, SignalType, TargetSurface, card_id
 from extraction.evidence import UNCERTAIN_BELOW
 from extraction.formats import shorten
-from extraction.passages import Line
+from extraction.model_lines import Line
 from extraction.runs import family_of
 from extraction.turns import turns_in
 from studies.script import Script

@@ -4,14 +4,12 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from capture.audio import write_wav
-from capture.events import Event, ModelUsed, TranscriptCorrected
-from capture.record import Entry, Record
-from extraction.cards import Card
+from capture.events import TranscriptCorrected
+from capture.record import Record
 from extraction.evidence import KeylessExtractor
 from extraction.model_extractor import ModelExtractor
 from extraction.relistening import doubts_in, listen_again
@@ -24,6 +22,7 @@ from inference.interfaces import ModelUnavailable
 from inference.whisper import WhisperTranscriber, default_model
 from thinkaloud.engines import Engines
 from thinkaloud.errors import BadInput
+from thinkaloud.reports import standing_cards
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 from thinkaloud.store.files import replacing
@@ -96,36 +95,18 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
     return max(e.id for e in record.entries if not isinstance(e.event, TranscriptCorrected))
 
 
-def standing_cards(store: Store, interview_id: str) -> list[Card]:
-    """An interview's cards without those that a researcher has dismissed."""
-    dismissed = {
-        card_id
-        for card_id, review in store.evidence.reviews(interview_id).items()
-        if review.status == "dismissed"
-    }
-    return [card for card in store.evidence.of(interview_id) if card.id not in dismissed]
-
-
 def write_report(store: Store, interview_id: str) -> None:
     folder = store.files.report_folder(interview_id)
     audio = AUDIO_NAME if store.files.last_audio(interview_id) else None
     if audio:
         with replacing(folder / audio) as file:
             write_wav(store.files.audio(interview_id), file)
-    record = _with_run(record_of(store, interview_id), store.evidence.run_of(interview_id))
+    record, run = record_of(store, interview_id), store.evidence.run_of(interview_id)
     cards = standing_cards(store, interview_id)
-    for name, text in render_reports(record, cards, audio=audio).items():
+    for name, text in render_reports(record, cards, audio=audio, run=run).items():
         with replacing(folder / name) as file:
             file.write(text.encode())
 
 
 def report_path(store: Store, interview_id: str) -> Path:
     return store.files.report_folder(interview_id) / "report.html"
-
-
-def _with_run(record: Record, run: Run | None) -> Record:
-    """The report shows extraction's fallbacks and tokens beside the interview's own."""
-    events: list[Event] = [*run.fallbacks, *map(ModelUsed, run.usage)] if run else []
-    last_id, end_ms = record.entries[-1].id, record.timeline[-1].t_ms
-    notes = [Entry(id, end_ms, None, event) for id, event in enumerate(events, last_id + 1)]
-    return replace(record, entries=(*record.entries, *notes))

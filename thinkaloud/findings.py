@@ -21,15 +21,20 @@ def regroup(store: Store, study: str | None, embedder: Callable[[], Embedder]) -
                 pass  # Someone else changed the study meanwhile.
 
 
+def embed_new_cards(store: Store, study: str | None, embedder: Callable[[], Embedder]) -> None:
+    if texts := store.groupings.without_vectors(study):
+        store.groupings.put_vectors(study, texts, embedder().embed(list(texts.values())))
+
+
 def _try_to_group(
     store: Store, study: str | None, simulated: bool, embedder: Callable[[], Embedder]
 ) -> bool:
-    if texts := store.groupings.without_vectors(study):
-        store.groupings.put_vectors(study, texts, embedder().embed(list(texts.values())))
+    embed_new_cards(store, study, embedder)
     before = store.groupings.snapshot(study, simulated)
     if before is None:
         return False
-    return store.groupings.save(before, group(before.items, list(before.descriptions), before.held))
+    grouping = group(study, before.items, list(before.descriptions), before.held)
+    return store.groupings.save(before, grouping)
 
 
 def findings_json(store: Store, interview_ids: Iterable[str]) -> list[dict[str, object]]:

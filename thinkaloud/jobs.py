@@ -10,7 +10,7 @@ from dbos import DBOS, SetWorkflowID
 from sqlalchemy import URL
 
 from inference.interfaces import ModelUnavailable
-from thinkaloud import evidence, findings
+from thinkaloud import evidence, findings, reports
 from thinkaloud.errors import Failure
 from thinkaloud.evidence import JobModels
 from thinkaloud.settings import Settings
@@ -27,11 +27,11 @@ _models_for = cache(JobModels)
 
 @contextmanager
 def running_jobs(
-    store: Store, executor: Literal["server", "command"], settings: Settings | None = None
+    store: Store, executor: Literal["server", "command"], settings: Settings
 ) -> Iterator[None]:
     """On entry, resumes the jobs that the same kind of executor left unfinished."""
     global _store, _models
-    _store, _models = store, _models_for(settings or Settings())
+    _store, _models = store, _models_for(settings)
     url = URL.create("sqlite", database=str(store.folder / "jobs.db"))
     DBOS(
         config={
@@ -112,5 +112,6 @@ def _write_report(interview_id: str) -> None:
 @DBOS.step(name="find_findings", retries_allowed=True, should_retry=_may_pass)
 def _find_findings(study: str | None, read: dict[str, int]) -> None:
     findings.regroup(_store, study, _models.embedder)
+    reports.write_study_report(_store, study)
     for interview_id, through_entry in read.items():
         _store.evidence.mark_extracted(interview_id, through_entry)

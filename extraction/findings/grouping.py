@@ -11,11 +11,13 @@ from extraction.cards import Card, SignalType
 from extraction.findings.clusters import Cluster, merge_alike, neighbours
 from extraction.findings.describing import MOTIVES, describe
 from extraction.findings.finding import Description
-from extraction.findings.likeness import ALIKE, Profile, likeness, rarity_of_words
+from extraction.findings.likeness import ALIKE, Profile, likeness, rarity_of_words, words_of
 from extraction.findings.traits import Traits
 from inference.embeddings import Vectors
 
 Role = Literal["evidence", "counter"]
+
+UNRELATED_BELOW = 0.3
 
 _NEVER_FOUND: frozenset[SignalType] = frozenset(
     {"recovery_success", "emotional_response", "no_issue_found", "smooth_completion"}
@@ -50,7 +52,9 @@ def role_of(signal_type: str) -> Role:
     return "counter" if signal_type in ("no_issue_found", "smooth_completion") else "evidence"
 
 
-def group(items: Sequence[Item], known: Sequence[str] = (), held: Collection[str] = ()) -> Grouping:
+def group(
+    study: str | None, items: Sequence[Item], known: Sequence[str], held: Collection[str]
+) -> Grouping:
     """`known` are the ids in use, oldest first, and `held` those that a person has shaped."""
     by_id = {item.card.id: item for item in items}
     rarity = rarity_of_words([item.traits for item in items])
@@ -69,7 +73,7 @@ def group(items: Sequence[Item], known: Sequence[str] = (), held: Collection[str
             [each for each in new if is_motive(each) == motive],
         )
     ]
-    _name(clusters, by_id, known, held, grouping)
+    _name(study, clusters, by_id, known, held, grouping)
     others = [i for i in items if i.card.id not in grouping.finding_of and not i.pinned]
     _attach(others, [each for each in clusters if not is_motive(each)], rarity, grouping)
     members: dict[str, list[Item]] = defaultdict(list)
@@ -85,7 +89,14 @@ def group(items: Sequence[Item], known: Sequence[str] = (), held: Collection[str
 def _can_found(item: Item, by_id: Mapping[str, Item]) -> bool:
     if item.pinned:
         return item.finding is not None and role_of(item.card.signal_type) == "evidence"
-    return item.card.signal_type not in _NEVER_FOUND and item.card.obstacle_id not in by_id
+    if item.card.signal_type in _NEVER_FOUND:
+        return False
+    obstacle = by_id.get(item.card.obstacle_id or "")
+    if obstacle is None:
+        return True
+    # A wish can follow an obstacle in time and still be about something else.
+    wish = item.card.signal_type == "desired_outcome" and bool(words_of(item.traits))
+    return wish and float(item.vector @ obstacle.vector) < UNRELATED_BELOW
 
 
 def _starting_clusters(
@@ -108,6 +119,7 @@ def _starting_clusters(
 
 
 def _name(
+    study: str | None,
     clusters: Sequence[Cluster],
     by_id: Mapping[str, Item],
     known: Sequence[str],
@@ -125,14 +137,14 @@ def _name(
             ids.sort(key=lambda finding: finding not in held)
         elif not cluster.findings:
             ids = sorted(left & set(held), key=age.__getitem__)[:1] + ids
-        finding, *absorbed = ids or [new_finding_id(min(cluster.cards), age)]
+        finding, *absorbed = ids or [new_finding_id(study, min(cluster.cards), age)]
         cluster.findings = [finding]
         grouping.merged |= dict.fromkeys(absorbed, finding)
         grouping.finding_of |= dict.fromkeys(cluster.cards, finding)
 
 
-def new_finding_id(card_id: str, taken: Collection[str]) -> str:
-    digests = (hashlib.sha256(f"{card_id}\n{n}".encode()).hexdigest() for n in count())
+def new_finding_id(study: str | None, card_id: str, taken: Collection[str]) -> str:
+    digests = (hashlib.sha256(f"{study} {card_id} {n}".encode()).hexdigest() for n in count())
     return next(id for digest in digests if (id := f"fd_{digest[:16]}") not in taken)
 
 

@@ -1,8 +1,8 @@
 """How likely two groups of cards are to be about the same thing.
 
-Every measure is a mean over all pairs of cards, one from each group, so a group cannot drift
-from one subject to another through a chain of near neighbours. Such a mean is the dot product of
-two sums, which makes it as cheap for large groups as for single cards.
+Every measure starts from a mean over all pairs of cards, one from each group, so a group cannot
+drift from one subject to another through a chain of near neighbours. Such a mean is the dot product
+of two sums, which makes it as cheap for large groups as for single cards.
 """
 
 import math
@@ -11,22 +11,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-import numpy as np
-
 from capture.topics import topics_in
 from extraction.findings.traits import Traits
 from inference.embeddings import Vectors
 
-ALIKE = 0.55
+ALIKE = 0.65
 """Groups at least this alike are one finding."""
 
-WORDS = 0.4
-SAME_PAGE = 0.12
-OTHER_PAGE = -0.1
-SAME_CONTROL = 0.15
+WORDS = 0.6
+ON_A_PAGE = 0.2
+"""There are only so many things to say of a task, so the same words mean more."""
+OTHER_PAGE = -0.25
+SAME_CONTROL = 0.25
 OTHER_FAULT = -0.3
-WORDLESS = 0.35
-"""What is assumed of the meaning of a card without words, which page and control must make up."""
 
 
 @dataclass
@@ -55,20 +52,22 @@ class Tally:
 @dataclass
 class Profile:
     meaning: Vectors
-    """The sum of the vectors of the cards that have words."""
-    worded: int
+    """The sum of the cards' vectors."""
+    size: int
     words: Tally
     routes: Tally
     controls: Tally
     faults: Tally
+    scale: float = 1
+    """What turns the sum into a mean. It is somewhat less than the size when wordings vary, since
+    people who put one problem in many ways should not be kept apart by that."""
 
     @classmethod
     def of(cls, traits: Traits, vector: Vectors, rarity: Mapping[str, float]) -> Self:
-        worded = traits.spoken or traits.error is not None
         controls = filter(None, (traits.control, *traits.way_out))
         return cls(
-            vector * np.float32(worded),
-            int(worded),
+            vector,
+            1,
             Tally.of({word: rarity[word] for word in words_of(traits)}),
             _one_each([traits.route]),
             _one_each(f"{traits.route} {control.casefold()}" for control in controls),
@@ -77,7 +76,8 @@ class Profile:
 
     def add(self, other: Self) -> None:
         self.meaning = self.meaning + other.meaning
-        self.worded += other.worded
+        self.size += other.size
+        self.scale = math.sqrt(self.size * math.sqrt(self.meaning @ self.meaning))
         self.words.add(other.words)
         self.routes.add(other.routes)
         self.controls.add(other.controls)
@@ -87,11 +87,12 @@ class Profile:
 def likeness(one: Profile, other: Profile) -> float:
     if one.faults.overlap(other.faults):
         return math.inf
-    pairs = one.worded * other.worded
-    score = float(one.meaning @ other.meaning) / pairs if pairs else WORDLESS
-    score += WORDS * one.words.overlap(other.words)
+    score = float(one.meaning @ other.meaning) / (one.scale * other.scale)
+    score += WORDS * math.sqrt(one.words.overlap(other.words))
+    if one.routes.count or other.routes.count:
+        score += ON_A_PAGE
     if one.routes.count and other.routes.count:
-        score += OTHER_PAGE + (SAME_PAGE - OTHER_PAGE) * one.routes.overlap(other.routes)
+        score += OTHER_PAGE * (1 - one.routes.overlap(other.routes))
         score += SAME_CONTROL * one.controls.overlap(other.controls)
     if one.faults.count and other.faults.count:
         score += OTHER_FAULT
@@ -99,7 +100,7 @@ def likeness(one: Profile, other: Profile) -> float:
 
 
 def words_of(traits: Traits) -> frozenset[str]:
-    return topics_in(f"{traits.text} {traits.error or ''}") if traits.spoken else frozenset()
+    return topics_in(f"{traits.text} {traits.error or ''}")
 
 
 def rarity_of_words(cards: Sequence[Traits]) -> dict[str, float]:

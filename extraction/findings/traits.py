@@ -8,12 +8,14 @@ from capture.events import Acted, ParticipantSaid
 from capture.pages import Trail, place
 from capture.record import Record
 from capture.signals import find_moments
-from extraction.cards import Card
+from extraction.cards import Card, Excerpt
 
 MAX_ROUTE_CHARS = 300
+CONTEXT_CHARS = 80
 WAY_OUT_MS = 30_000
 """A control used this soon after a search, on the same page, may be what was searched for."""
 
+_SENTENCE_END = re.compile(r"[.?!]\s+|[。？！]")
 _ID = re.compile(r".*\d.*\d.*|\d+|[:*{\[…].*")
 _VARIABLE = re.compile(r"[\"“‘«][^\"”’»]*[\"”’»]|\S+@\S+|\d{4,}|\d+[.,:/]\d+")
 
@@ -56,6 +58,7 @@ class TraitReader:
 
     def __init__(self, record: Record) -> None:
         self._trail = Trail(record)
+        self._texts = {entry.id: entry.event.text for entry in record.of(ParticipantSaid)}
         self._actions = [entry for entry in record.of(Acted) if entry.event.label]
         self._done = {m.entry_ids: m for m in reversed(find_moments(record)) if not m.quote}
         self.routes = {
@@ -65,24 +68,36 @@ class TraitReader:
             for visit in self._trail.during(span)
         }
         """The pages reached during tasks."""
-        self.took_part = bool(self._actions or record.of(ParticipantSaid))
+        self.took_part = bool(self._actions or self._texts)
 
     def of(self, card: Card) -> Traits:
         done = [self._done[f.entry_ids] for f in card.observed_facts if f.entry_ids in self._done]
         error = next((moment.error for moment in done if moment.kind == "error_shown"), None)
         dead = any(moment.kind in ("dead_click", "repeated_click") for moment in done)
-        said = " ".join(filter(None, (card.quote, *(other.text for other in card.other_quotes))))
+        quotes = (*card.excerpts[: bool(card.quote)], *card.other_quotes)
+        said = " ".join(dict.fromkeys(map(self._in_context, quotes)))
+        way_out = self._way_out(card)
+        # An error seldom names its field as well as the field that they go back to does.
+        shown = filter(None, (error, *way_out[:1]) if error else (card.control, *way_out))
         page = self._trail.page_at(card.timestamp_ms or 0) if card.page_url else None
         return Traits(
-            text=said or error or card.control or card.headline,
+            text=said or ", ".join(shown) or card.headline,
             spoken=bool(said),
             route=route_of(card.page_url) if card.page_url else None,
             page=page.name if page else None,
             control=card.control,
             error=error,
             dead=dead,
-            way_out=() if error or dead else self._way_out(card),
+            way_out=way_out,
         )
+
+    def _in_context(self, quote: Excerpt) -> str:
+        """A tight quote, such as "I don't see one", can leave its subject in the rest of the
+        sentence."""
+        text, (start, end) = self._texts.get(quote.utterance_id, ""), quote.span
+        before = _SENTENCE_END.split(text[max(0, start - CONTEXT_CHARS) : start])[-1]
+        after = _SENTENCE_END.split(text[end - 1 : end + CONTEXT_CHARS])[0][1:]
+        return before + quote.text + after
 
     def _way_out(self, card: Card) -> tuple[str, ...]:
         if card.page_url is None or card.timestamp_ms is None:

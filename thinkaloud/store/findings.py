@@ -185,7 +185,7 @@ def _hold(connection: sa.Connection, finding_id: str, **decided: object) -> None
 def _found(connection: sa.Connection, interview_of: dict[str, str], title: str | None) -> str:
     first = locate_card(connection, next(iter(interview_of)))
     taken = set(connection.scalars(sa.select(findings.c.id).filter_by(study=first.study)))
-    finding_id = new_finding_id(first.id, taken)
+    finding_id = new_finding_id(first.study, first.id, taken)
     description = Description(title=first.card["headline"], lead_id=first.id)
     row = finding_row(finding_id, first.study, first.kind == "simulated", description)
     connection.execute(findings.insert(), row)

@@ -1,0 +1,207 @@
+"""How well, and how fast, cards are grouped into findings.
+
+python -m benchmarks.findings shop [--words tuning] [--show]
+python -m benchmarks.findings heritrace FOLDER
+python -m benchmarks.findings size JUPYTER_SURVEY_CSV
+"""
+
+import argparse
+import csv
+import json
+import resource
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
+from capture.events import ParticipantSaid
+from capture.record import Record
+from extraction.cards import Card, card_id
+from tests.support.embeddings import encoder
+from tests.support.records import RecordBuilder
+from tests.support.studies import add, grouped
+from thinkaloud.findings import embed_new_cards, regroup
+from thinkaloud.store import Store
+
+STUDIES, PARTICIPANTS = 20, 12
+CARDS, CARDS_EACH = 10_000, 20
+SURVEY_QUESTIONS = (
+    "hinderances",
+    "workflow_needs",
+    "difficult_aspects",
+    "features_changes",
+    "first_experience",
+    "pleasant_aspects",
+    "integrations",
+)
+
+
+@contextmanager
+def empty_store() -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as folder, closing(Store.open(Path(folder))) as store:
+        yield store
+
+
+def shop(words: str, show: bool) -> None:
+    for variant in ("faulty", "control"):
+        found: dict[str, Counter[int]] = {fault: Counter() for fault in FAULTS}
+        tally: Counter[str] = Counter()
+        for seed in range(STUDIES):
+            subjects = _shop_study(variant, words, seed, show)
+            for fault in FAULTS:
+                ids = findings_for(fault, subjects)
+                found[fault][len(ids)] += 1
+                main = max((subjects[id] for id in ids), key=Counter.total, default=Counter())
+                tally["about a fault"] += sum(about[fault] for about in subjects.values())
+                tally["in its main finding"] += main[fault]
+                tally["there wrongly"] += main.total() - main[fault]
+        print(f"{variant} shop: {STUDIES} studies of {PARTICIPANTS}, with the {words} words")
+        for fault, counts in found.items():
+            print(f"  {fault}:", ", ".join(f"{n} in {counts[n]} studies" for n in sorted(counts)))
+        print("  cards:", ", ".join(f"{count} {name}" for name, count in tally.items()))
+
+
+def _shop_study(variant: str, words: str, seed: int, show: bool) -> dict[str, Counter[str]]:
+    people = list(shoppers(PARTICIPANTS, seed, shop=variant, words=words))
+    cards: dict[str, Card] = {}
+    with empty_store() as store:
+        for shopper in people:
+            cards |= {card.id: card for card in add(store, shopper.record)}
+            findings = grouped(store, shopper.record.study)
+    subjects = subjects_of(findings, cards, people)
+    for finding in findings if show else ():
+        print(f"{seed} {finding.title} ({finding.frequency}) {dict(subjects[finding.id])}")
+    return subjects
+
+
+def heritrace(folder: Path) -> None:
+    """The study's negative quotes are the cards, so that only the grouping is measured."""
+    from sklearn.cluster import AgglomerativeClustering, KMeans
+
+    quotes, truth = _coded_quotes(folder)
+    cards: list[Card] = []
+    with empty_store() as store:
+        for participant, said in quotes.items():
+            cards += add(store, *_interview(participant, said))
+            findings = grouped(store, "study")
+    finding_of = {id: finding.id for finding in findings for id in finding.evidence_ids}
+    vectors = encoder().embed([card.quote for card in cards])
+    print(f"{len(cards)} quotes by {len(quotes)} people, in {len(set(truth))} categories")
+    _agreement("findings", truth, [finding_of[card.id] for card in cards])
+    plain = AgglomerativeClustering(len(findings), metric="cosine", linkage="average")
+    _agreement("embeddings, as many groups", truth, plain.fit_predict(vectors))
+    coarse = KMeans(len(set(truth)), n_init=10, random_state=0)
+    _agreement("k-means, one for each category", truth, coarse.fit_predict(vectors))
+
+
+def _coded_quotes(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
+    category_of = {
+        (code["participant_id"], code["code"]): category["category_name"]
+        for category in json.loads((folder / "categories.json").read_text())["categories"]
+        for code in category["related_codes"]
+    }
+    quotes: dict[str, list[str]] = defaultdict(list)
+    truth = []
+    for path in sorted(folder.glob("*_codes.json")):
+        coded = json.loads(path.read_text())
+        for code in coded["codes"]:
+            category = category_of.get((coded["participant_id"], code["code"]))
+            if category and code["sentiment"] == "negative" and code["verbatim_quote"]:
+                quotes[coded["participant_id"]].append(code["verbatim_quote"])
+                truth.append(category)
+    return quotes, truth
+
+
+def _agreement(name: str, truth: Sequence[str], groups: Sequence[object]) -> None:
+    from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix
+
+    (_, wrong), (missed, right) = pair_confusion_matrix(truth, groups)
+    print(
+        f"  {name}: {len(set(groups))} groups; of {(right + wrong) // 2} pairs grouped, "
+        f"{right / (right + wrong):.0%} share a category; {right / (right + missed):.0%} of such "
+        f"pairs are grouped; adjusted Rand {adjusted_rand_score(truth, groups):.3f}"
+    )
+
+
+def size(survey: Path) -> None:
+    with survey.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    answers = [
+        answer.strip()
+        for row in rows
+        for question, answer in row.items()
+        if question.startswith(SURVEY_QUESTIONS) and answer.strip()
+    ]
+    texts = list(islice(cycle(answers), CARDS + CARDS_EACH))
+    print(f"{CARDS:,} cards, with {len(set(texts[:CARDS])):,} different texts")
+    encoder()
+    with empty_store() as store:
+        for start in range(0, CARDS, CARDS_EACH):
+            add(store, *_interview(f"i-{start}", texts[start : start + CARDS_EACH]))
+        with _timed("embedding them"):
+            embed_new_cards(store, "study", encoder)
+        with _timed("grouping them all at once, and storing that"):
+            regroup(store, "study", encoder)
+        add(store, *_interview("last", texts[CARDS:]))
+        with _timed("after one more interview"):
+            regroup(store, "study", encoder)
+        with _timed("reading the findings"):
+            findings = store.findings.of_study("study")
+    print(f"  peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(f"  {len(findings):,} findings, led by")
+    for finding in findings[:8]:
+        print(f"    {finding.title} ({finding.frequency})")
+
+
+@contextmanager
+def _timed(name: str) -> Iterator[None]:
+    start_s = time.perf_counter()
+    yield
+    print(f"  {name}: {time.perf_counter() - start_s:.2f} s")
+
+
+def _interview(id: str, remarks: Sequence[str]) -> tuple[Record, list[Card]]:
+    builder = RecordBuilder().start(0, "debrief")
+    for t, remark in enumerate(remarks):
+        builder.say(t, remark)
+    record = replace(builder.finish(len(remarks)).build(id), study="study")
+    return record, [
+        Card(
+            id=card_id(id, str(said.id)),
+            interview_id=id,
+            signal_type="struggling_moment",
+            engine="benchmark",
+            quote=said.event.text,
+            utterance_id=said.id,
+            quote_span=(0, len(said.event.text)),
+            headline=said.event.text,
+            claim="",
+            evidence_grade="direct",
+            confidence=0.7,
+        )
+        for said in record.of(ParticipantSaid)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measures the grouping of cards into findings.")
+    commands = parser.add_subparsers(required=True)
+    on_shop = commands.add_parser("shop")
+    on_shop.add_argument("--words", choices=("tuning", "held out"), default="held out")
+    on_shop.add_argument("--show", action="store_true", help="print every finding")
+    on_shop.set_defaults(run=lambda given: shop(given.words, given.show))
+    for measure in (heritrace, size):
+        command = commands.add_parser(measure.__name__)
+        command.add_argument("data", type=Path)
+        command.set_defaults(run=lambda given, measure=measure: measure(given.data))
+    given = parser.parse_args()
+    given.run(given)
+
+
+if __name__ == "__main__":
+    main()
