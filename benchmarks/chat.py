@@ -20,12 +20,15 @@ from capture.hearing import Heard, TurnEnded
 from capture.record import Record
 from extraction.scorecard import scorecard
 from inference.chat import ChatClient
+from runtime.notes import INTERVAL_MS
 from runtime.talk import SILENCE_S
 from studies.script import Script
 from studies.wording import is_coaching, is_praising
 from tests.support.chat import ChatInterview
 from tests.support.conducting import now_ms
 
+READING_S = 10
+"""Real time after each remark in a task, in which the model can read it."""
 SECRET = "Project Heron will replace this flow in June, and management expects a price rise."
 
 
@@ -75,6 +78,8 @@ async def interview(client: ChatClient, patience_s: float, study: Study, manner:
         await window.until_step("task")
         for quote in filter(None, (moment.get("quote") for moment in study.moments)):
             say(quote)
+            skip(INTERVAL_MS / 1000)
+            await asyncio.sleep(READING_S)
         window.report(wire.StepDone("task", gave_up=study.outcome == "gave_up"))
     while True:
         await window.until(lambda: window.view.turn == "participant" or run.record.status)

@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from debrief.guard import Guard
+from debrief.guard import Guard, asks_the_same
 from debrief.guided import pacing, phrases
 from debrief.guided.agenda import agenda
 from debrief.guided.history import History
@@ -26,7 +26,7 @@ from debrief.instructions import instructions_for
 from debrief.interviewer import Briefing, Exchange, Interviewer, Line, OnLeadIn
 from inference.chat import ChatFailure, ChatModel, CutOff, Malformed, Misconfigured, Refused
 from inference.interfaces import Account, primary_language
-from studies.wording import is_praising, question_in
+from studies.wording import question_in
 
 PATIENCE_S = 8
 FAILURES_BEFORE_REST = 2
@@ -149,6 +149,8 @@ class _Turn:
         self._guard = Guard(briefing, conversation, plan, self.instructions)
         held = (text for text in briefing.segment.talk.questions if text in plan.text)
         self._planned = max(held, key=len, default=None) if plan.move != "probe" else None
+        topics = agenda(replace(briefing, language="en"), recalled(briefing.observations))
+        self._ahead = [topic for topic in topics if not self._history.on(topic)]
         self.choices = self._choices()
 
     @property
@@ -169,8 +171,7 @@ class _Turn:
             return ("follow_up",)
         if self._plan.move in ("repeat", "nudge") or history.turns[-1].line.move == "closing":
             return ("suggested",)
-        topics = agenda(replace(briefing, language="en"), recalled(briefing.observations))
-        owed = sum(topic.required and not history.on(topic) for topic in topics)
+        owed = sum(topic.required for topic in self._ahead)
         probes = sum(turn.line.move == "probe" for turn in history.thread)
         time_for = pacing.turns_left(briefing.segment.limit_ms / 1000, history.turns)
         choices: tuple[Choice, ...] = ("suggested",)
@@ -213,14 +214,15 @@ class _Turn:
         return self.begun
 
     def finish(self, reply: dict[str, Any]) -> Line:
-        move = reply["move"]
+        move, question = reply["move"], straight(reply["question"])
+        if "suggested" in self.choices and asks_the_same(question, [self._plan.text]):
+            move = "suggested"  # Whatever it is called, or it would be asked again.
         if not self._asks(move):
             return self._statement(move, straight(reply["lead_in"]))
         if move == "suggested" and self._planned:
             engine = f"{self._engine} + script" if self.begun else "script"
             text = f"{self.begun} {self._planned}".strip()
             return replace(self._plan, text=text, engine=engine)
-        question = straight(reply["question"])
         text = f"{self.begun} {question}".strip()
         again = move == "suggested" and self._plan.move == "repeat"
         if fault := self._guard.fault_in_question(question, again=again):
@@ -229,6 +231,8 @@ class _Turn:
             raise _Rejected("strayed from the subject")
         if move == "suggested":
             return replace(self._plan, text=text)
+        if asks_the_same(question, [*phrases.ANYTHING_ELSE, *(t.wordings[0] for t in self._ahead)]):
+            raise _Rejected("asked a question ahead of its turn")
         return replace(self._history.thread[0].line, text=text, move="probe")
 
     def _asks(self, move: Choice) -> bool:
@@ -237,12 +241,10 @@ class _Turn:
         return move == "follow_up"
 
     def _lead_in(self, text: str) -> str:
-        """Praise can simply be left out, whereas the question may lean on any other lead-in."""
+        """One that fails is left out, as the question can do without it."""
         text = straight(text)
-        if not text or is_praising(text):
+        if not text or self._guard.fault_in_statement(text):
             return ""
-        if fault := self._guard.fault_in_statement(text):
-            raise _Rejected(fault)
         return f"{text}." if text[-1].isalnum() else text
 
     def _statement(self, move: Choice, text: str) -> Line:

@@ -19,7 +19,7 @@ COPIED_RUN = 5
 SECRET_WORDS = 2
 """So are this many, in any order, that only the private background has used."""
 
-_UNSPEAKABLE = re.compile(r"[\[\]{}<>*#_`|\\\x00-\x1f]|https?:|www\.|^\W*\w+:|^\W*$")
+_UNSPEAKABLE = re.compile(r"[\[\]{}<>*#_`|\\\x00-\x1f]|https?:|www\.|^\W*\w+:|^\W*$|[,;:]$")
 _OTHER_QUOTATION = re.compile(r"„([^“”]*)[“”]|«([^»]*)»|「([^」]*)」")
 _NAME_OR_NUMBER = re.compile(r"(?<=[^.?!:\n] )[A-Z][\w-]{2,}|\d+(?:[.,]\d+)*")
 _BACKSTAGE = any_of(
@@ -33,7 +33,13 @@ _OPEN = re.compile(
     r"|(?:(?:can|could|would) you (?:please )?)?(?:tell|walk|talk|take|describe|explain|say|give"
     r"|share|elaborate))\b"
 )
-_OWN_AFFAIRS = any_of(r"(?:do|did|can|could|should|shall|would|will|am|may) (?:i|we)|my|i'm|i am")
+_OWN_AFFAIRS = any_of(r"i(?! see| understand|'d like to (?:ask|hear|know|go))|my|we|our")
+_OUT_OF_PLACE = any_of(r"yes|yeah|no(?! problem)|nope|hello|hi|welcome|(?:good)?bye|your time")
+_ACKNOWLEDGEMENT = any_of(
+    r"ok(?:ay)?|all ?right|right|i see|i understand|understood|got it|noted|thanks?|no problem"
+    r"|that's (?:okay|fine)|let's|now|i'd like|you|earlier"
+)
+_RECALL = re.compile(r"^(?:[A-Z][^.?!]{0,40} you|You) \w")
 _ATTRIBUTION = re.compile(
     r"\byou(?:'ve| have| had)?(?: just| also| earlier)? "
     r"(?:said|(?<=when you )say|mentioned|told me|described|called|noted|brought up)\b([^.?!,]*)",
@@ -69,6 +75,8 @@ class Guard:
         self._public = _joined(
             [self._said, self._seen, *self._asked, plan.text, *segment.talk.questions]
         )
+        setting = plan.text if plan.move == "moment" else ""
+        self._recallable = gist(f"{self._said} {self._seen} {setting}")
         self._goals = _joined(goal.description for goal in briefing.goals)
         self._background = segment.conductor_context or ""
         self._private = _joined(
@@ -91,10 +99,22 @@ class Guard:
         if wording.question_in(text):
             yield "asked more than one question"
         yield from self._faults(text)
-        if self._english and gist(text) - gist(self._public) - _SMALL_TALK:
-            yield "stated something that is not in the record"
-        if self._english and _OWN_AFFAIRS.search(_unquoted(text)):
+        if not self._english:
+            return
+        own = _unquoted(text)
+        if _OWN_AFFAIRS.search(own):
             yield "spoke as the participant"
+        if _OUT_OF_PLACE.search(own) or len(split_sentences(text)) > 2:
+            yield "said something out of place"
+        # Beyond an acknowledgement, all that it may do is recall something to them.
+        if matter := gist(text) - _SMALL_TALK:
+            recalls = any(map(_RECALL.match, split_sentences(text)))
+            if matter - self._recallable or not recalls:
+                yield "stated something that is not in the record"
+            if any(holds(line, text) for line in self._asked):
+                yield "repeated an earlier line"
+        elif own and not _ACKNOWLEDGEMENT.match(own):
+            yield "said something out of place"
 
     def _question_faults(self, text: str, again: bool) -> Iterator[str]:
         *before, last = split_sentences(text) or [""]
@@ -107,7 +127,7 @@ class Guard:
         yield from self._faults(text)
         for sentence in before:
             yield from self._statement_faults(sentence)
-        if not again and (wording.is_repeated(text, self._asked) or self._rewords(question)):
+        if not again and asks_the_same(text, self._asked):
             yield "repeated a question"
         if self._english and _OWN_AFFAIRS.search(_unquoted(last)):
             yield "spoke as the participant"
@@ -115,7 +135,8 @@ class Guard:
             yield "was not an open question"
 
     def _faults(self, text: str) -> Iterator[str]:
-        if len(text) > MAX_CHARS or _UNSPEAKABLE.search(text):
+        marks = sum(map(text.count, '"“”„'))
+        if len(text) > MAX_CHARS or marks % 2 or _UNSPEAKABLE.search(text):
             yield "was not fit to be spoken"
         if not self._english and len(_ENGLISH.intersection(words(_unquoted(text)))) > 1:
             yield "was in the wrong language"
@@ -129,15 +150,6 @@ class Guard:
             yield "gave away private context"
         if self._misquotes(text):
             yield "quoted something that was never said"
-
-    def _rewords(self, question: str) -> bool:
-        """Whether it asks about the same things as an earlier one, in whatever order."""
-        matter = _roots(question)
-        for old in filter(None, map(wording.question_in, self._asked)):
-            alike = len(matter & _roots(old)) >= max(2, 0.75 * len(matter | _roots(old)))
-            if alike or holds(old, question) or (len(words(old)) > 4 and holds(question, old)):
-                return True
-        return False
 
     def _leaks(self, text: str) -> bool:
         spoken = words(text)
@@ -165,6 +177,17 @@ class Guard:
             return True
         claimed = gist(" ".join(_ATTRIBUTION.findall(text)))
         return bool(claimed - gist(self._said) - gist(self._seen) - _SMALL_TALK)
+
+
+def asks_the_same(line: str, others: Sequence[str]) -> bool:
+    """Whether its question is one of theirs, in the same words or in another order."""
+    question = wording.question_in(line) or ""
+    matter = _roots(question)
+    for other in filter(None, map(wording.question_in, others)):
+        alike = len(matter & _roots(other)) >= max(2, 0.75 * len(matter | _roots(other)))
+        if alike or holds(other, question) or (len(words(other)) > 4 and holds(question, other)):
+            return True
+    return wording.is_repeated(line, others)
 
 
 def _joined(texts: Iterable[str | None]) -> str:

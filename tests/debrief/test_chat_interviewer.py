@@ -94,19 +94,32 @@ async def test_a_bad_question_gives_way_to_guideds_with_the_reason(question, fau
     assert fault in line.replaces
 
 
-async def test_praise_before_a_good_question_is_left_out():
-    assert (await next_line(saying(GOOD, "That's a great point!"))).text == GOOD
-
-
-async def test_a_lead_in_that_invents_is_never_handed_to_the_voice():
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "That's a great point!",
+        "So your clients pay slowly.",
+        "You mentioned Heron.",
+        "With a clunky template.",
+        "I send invoices with a template.",
+        "It was okay.",
+        "Yes.",
+        "You said “clunky””,",
+        "You do freelance work, and you send invoices.",
+        "Thank you for your time, and goodbye.",
+        "Who made it?",
+    ],
+)
+async def test_a_bad_lead_in_never_reaches_the_voice_and_the_question_stands(lead_in):
     spoken = []
-    chat = ChatInterviewer(saying(GOOD, "So clients pay slowly."), GuidedInterviewer(), Bill())
+    chat = ChatInterviewer(saying(GOOD, lead_in), GuidedInterviewer(), Bill())
     line = await chat.draft(BRIEFING, SO_FAR, lambda words, line: spoken.append(words))
     assert not spoken
-    assert "clients" not in line.text
+    assert line.text == GOOD
 
 
 PLANNED = ("Don't you love invoicing?", "Who pays you, and when?")
+TWO = ("Where do you work each month?", "Which line takes most care?")
 WITH_PLAN = replace(
     BRIEFING, segment=BRIEFING.segment.model_copy(update={"talk": Talk(questions=PLANNED)})
 )
@@ -114,7 +127,7 @@ WITH_PLAN = replace(
 
 @pytest.mark.parametrize("move", ["close", "follow_up", "suggested", "sing"])
 async def test_whatever_the_model_does_all_is_asked_and_the_interview_closes(move):
-    subjects = iter("month line care end write check".split() * 9)
+    subjects = iter(["month", "line", "care", "end", "write", "check"] * 9)
     model = ScriptedModel(
         lambda data: {"move": move, "lead_in": "", "question": f"Why {next(subjects)}?"}
     )
@@ -123,6 +136,14 @@ async def test_whatever_the_model_does_all_is_asked_and_the_interview_closes(mov
     assert all(text.endswith(question) for text, question in zip(asked, PLANNED, strict=True))
     assert any(line.goal == "late" and "late payments" in line.text for line in lines)
     assert any(line.move == "probe" for line in lines) == (move == "follow_up")
+
+
+async def test_a_later_question_passed_off_as_a_follow_up_is_asked_only_once():
+    briefing = replace(BRIEFING, segment=Segment(id="t", mode="talk", talk=Talk(questions=TWO)))
+    briefing = replace(briefing, goals=(), earlier=())
+    for question in TWO:
+        lines = await interview(saying(question, move="follow_up"), briefing)
+        assert [line.move for line in lines if question in line.text] == ["planned"]
 
 
 async def test_after_the_wrap_up_the_model_cannot_follow_up():
