@@ -45,7 +45,7 @@ def read_captions(rows: Sequence[str]) -> list[Line]:
     cues = _without_rolled_rows([cue for cue in _cues(rows) if cue.rows])
     if not any(row.speaker for cue in cues for row in cue.rows):
         cues = _named_above(cues) or _named_inline(cues)
-    run_on = turns_run_on({row.speaker for cue in cues for row in cue.rows if row.speaker})
+    run_on = turns_run_on(row.speaker for cue in cues for row in cue.rows)
     lines: list[Line] = []
     for cue in cues:
         for speaker, text in _turns(cue):
@@ -141,7 +141,7 @@ def _named_above(cues: list[_Cue]) -> list[_Cue]:
 def _named_inline(cues: list[_Cue]) -> list[_Cue]:
     labelled = [[split_label(row.text) for row in cue.rows] for cue in cues]
     speakers = speakers_among(
-        [label for rows in labelled for n, (label, _) in enumerate(rows) if label or n == 0]
+        [row for rows in labelled for n, row in enumerate(rows) if row[0] or n == 0]
     )
     return [
         replace(

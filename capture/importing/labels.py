@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from capture.importing.names import (
     bare,
     could_be_name,
     is_capitalised,
     is_placeholder,
+    reads_as_prose,
     stated_role,
 )
 
@@ -18,6 +19,7 @@ _LABEL_WITHOUT_COLON = re.compile(r"(?P<name>\[[^\]]{1,30}\]|[^–—-]{1,30}(?=
 _SENTENCE_END = re.compile(r"[.?!…。？！؟][\"'”’)\]»]{0,2}$")
 _MOSTLY = 0.7
 _OFTEN = 0.15
+_TURNS_TO_PROVE_A_NAME = 3
 
 
 def split_label(text: str) -> tuple[str | None, str]:
@@ -39,27 +41,48 @@ def _is_role(name: str) -> bool:
     return len(name) > 1 and is_placeholder(name) and is_capitalised(name)
 
 
-def speakers_among(labels: Sequence[str | None]) -> set[str]:
-    """Takes each cue's or paragraph's label. The fewer have one, the more a label must prove."""
-    counts = Counter(filter(None, labels))
-    share = counts.total() / max(len(labels), 1)
+def speakers_among(paragraphs: Sequence[tuple[str | None, str]]) -> set[str]:
+    """Takes each cue's or paragraph's label and words. The fewer have a label, the more a label
+    must prove."""
+    counts = _plausible_labels(paragraphs)
+    share = counts.total() / max(len(paragraphs), 1)
     roles = {name for name in counts if is_placeholder(name) or stated_role(name)}
     proper = {name for name in counts if is_capitalised(name)}
     recurring = {name for name, count in counts.items() if count > 1}
     if share >= _MOSTLY:
-        return roles | proper | recurring | {n for n in counts if len(bare(n).split()) == 1}
+        handles = {name for name in counts if " " not in bare(name)}
+        return roles | proper | recurring | (handles if len(roles | proper) < 2 else set())
     regulars = (roles | recurring) & proper
-    if len(regulars) > 1 or (share >= _OFTEN and len(proper) > 1 and regulars):
-        return regulars | {name for name in proper if len(regulars) < 2 or " " in name}
+    if len(regulars) > 1:
+        return regulars | {name for name in proper if " " in name}
     if share >= 2 * _OFTEN and len(proper) > 1:
         return proper
     return regulars if share >= _OFTEN else {name for name in regulars if stated_role(name)}
 
 
-def turns_run_on(speakers: set[str]) -> bool:
-    """Whether unlabelled words belong to the last name. Where only the interviewer is ever
-    named, they are the participant's."""
-    return any(stated_role(name) != "interviewer" for name in speakers)
+def _plausible_labels(paragraphs: Sequence[tuple[str | None, str]]) -> Counter[str]:
+    counts = Counter(label for label, _ in paragraphs if label)
+    lower_case = Counter(label for label, words in paragraphs if label and words[:1].islower())
+    stated = sum(count for name, count in counts.items() if stated_role(name))
+    turns_are_capitalised = 3 * lower_case.total() <= counts.total()
+
+    def is_plausible(name: str) -> bool:
+        if stated_role(name):
+            return stated > 1 or not reads_as_prose(name)
+        if counts[name] == lower_case[name] == 1 and turns_are_capitalised:
+            return is_placeholder(name)  # and not "Totally: it died."
+        return counts[name] >= _TURNS_TO_PROVE_A_NAME or not reads_as_prose(name)
+
+    return Counter({name: count for name, count in counts.items() if is_plausible(name)})
+
+
+def turns_run_on(names: Iterable[str | None]) -> bool:
+    """Whether unlabelled words belong to the last name. Where hardly anyone but the interviewer
+    is named, they are the participant's."""
+    counts = Counter(filter(None, names))
+    asked = sum(count for name, count in counts.items() if stated_role(name) == "interviewer")
+    others = counts.total() - asked
+    return others > 1 or 3 * others > asked
 
 
 def ends_sentence(text: str) -> bool:

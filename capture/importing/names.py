@@ -52,6 +52,7 @@ _OPENERS = _HEADER_FIELDS | _words("""
     until before after from it this that the my today tomorrow yesterday um uh oh yeah right
     monday tuesday wednesday thursday friday saturday sunday
     nota notiz hinweis anmerkung remarque attention achtung attenzione errore fehler erreur
+    question answer frage antwort domanda risposta pregunta respuesta
     problema problème aufgabe tâche tarea compito allora quindi poi
 """)
 _PARTICLES = _words("de del della di da dos du van von der den ten ter la le bin al el y e of")
@@ -113,7 +114,15 @@ def could_be_name(label: str) -> bool:
     words = words_of(name)
     if not words:
         return sum(map(str.isdigit, name)) >= 7  # someone who dialled in
-    return words[0] not in _OPENERS and words[-1] not in _HEADER_FIELDS
+    if not reads_as_prose(label) or stated_role(label):
+        return words[-1] not in _HEADER_FIELDS
+    return len(words) > 1 and is_capitalised(name)
+
+
+def reads_as_prose(label: str) -> bool:
+    """`My Problem` does, and so does `My Nguyen`."""
+    words = words_of(bare(label))
+    return bool(words) and (words[0] in _OPENERS or words[-1] in _HEADER_FIELDS)
 
 
 def is_capitalised(label: str) -> bool:

@@ -65,7 +65,7 @@ def read_prose(text: str) -> list[Line]:
     pieces = _with_lone_names([_taken_apart(row, stamped) for row in rows])
     fields = _header_fields(pieces)
     pieces = pieces[len(fields) :]
-    speakers = speakers_among(list(_labels_of_paragraphs(pieces)))
+    speakers = speakers_among([(p.label, p.words) for p in _paragraph_openings(pieces)])
     pieces = [p if p.label in speakers else _unlabelled(p, stamped) for p in pieces]
     lines = _turns(_without_titles(pieces, speakers), speakers)
     declared = {f.words for f in fields if f.label and stated_role(f.label) == "interviewer"}
@@ -137,7 +137,8 @@ def _header_fields(pieces: Sequence[_Piece]) -> Sequence[_Piece]:
     for number, piece in enumerate(pieces[:_HEADER_ROWS], 1):
         name = field[1] if (field := _FIELD.fullmatch(piece.row.text)) else ""
         if is_header_field(name) and len(name.split()) <= 3 and not _SPEECH.search(name):
-            end = number
+            is_sentence = ends_sentence(piece.row.text) and len(piece.row.text.split()) > 4
+            end = end if is_sentence else number
         elif piece.start_ms is not None:
             break
         elif piece.label:
@@ -162,20 +163,16 @@ def _is_title(text: str) -> bool:
     return len(text.split()) <= _TITLE_WORDS and not _SPEECH.search(text)
 
 
-def _labels_of_paragraphs(pieces: Sequence[_Piece]) -> Iterator[str | None]:
-    before = None
-    for piece in pieces:
-        if before and not before.label and _is_wrapped(before, piece) and piece.words[:1].islower():
-            pass
-        elif piece.label:
-            yield piece.label
-        elif before and piece.words and not piece.row.heading:
+def _paragraph_openings(pieces: Sequence[_Piece]) -> Iterator[_Piece]:
+    for before, piece in pairwise([_Piece(Row(""), ""), *pieces]):
+        wrapped = _is_wrapped(before, piece)
+        if piece.label:
+            if before.label or not (wrapped and piece.words[:1].islower()):
+                yield piece
+        elif piece.words and not (piece.row.heading or wrapped):
             announced = before.label and not before.words
-            if not announced and not _is_wrapped(before, piece):
-                yield None
-        elif piece.words and not piece.row.heading and not _is_title(piece.words):
-            yield None
-        before = piece
+            if not announced and (before.row.text or not _is_title(piece.words)):
+                yield piece
 
 
 def _is_wrapped(before: _Piece, piece: _Piece) -> bool:
@@ -207,7 +204,7 @@ def _is_punctuated(pieces: Sequence[_Piece]) -> bool:
 
 
 def _turns(pieces: Sequence[_Piece], speakers: set[str]) -> list[Line]:
-    run_on, punctuated = turns_run_on(speakers), _is_punctuated(pieces)
+    run_on, punctuated = turns_run_on(p.label for p in pieces), _is_punctuated(pieces)
     turns: list[tuple[Line, list[str]]] = []
     pending = Line("")  # a name or a time that awaits its words
     before = None

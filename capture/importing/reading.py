@@ -25,6 +25,7 @@ MAX_UTTERANCES = 100_000
 LONGEST_UTTERANCE = 5_000
 
 _HEAD_BYTES = 4096
+_SIGNATURE_CHARACTERS = 16
 _ZIP = b"PK\x03\x04"
 _SAVE_AS = "Save it as .docx or plain text."
 _OTHER_FORMATS = {
@@ -34,10 +35,11 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "It is compressed. Unpack it first.",
 }
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+_JSON = re.compile(r'\s*+(?:(?:```|//).*+\s*+)?(?:\[\s*+)?\{\s*+["}/]')
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _LINE_END = re.compile(r"\r\r\n|\r\n|[\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]{0,20}m|"
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
     r"\ud800-\udfff]"
 )
@@ -51,8 +53,13 @@ def is_document(path: Path) -> bool:
         head = file.read(_HEAD_BYTES)
     if head.startswith((_ZIP, *_OTHER_FORMATS)):
         return True
-    text = head.decode(json.detect_encoding(head), "replace").rstrip("\0")
-    return len(_BINARY.findall(text)) <= len(text) // 100
+    encoding = json.detect_encoding(head)
+    text = head.decode(encoding, "replace").rstrip("\0")
+    # In UTF-8, what does not decode may be another code page's letters.
+    strange = len(_BINARY.findall(text))
+    if not encoding.startswith("utf-8"):
+        strange += text[:-1].count("\ufffd")
+    return strange <= len(text) // 100 and not _BINARY.search(text[:_SIGNATURE_CHARACTERS])
 
 
 def read_transcript(path: Path, name: str) -> list[Line]:

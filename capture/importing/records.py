@@ -1,7 +1,6 @@
 """Makes a record of a transcript's lines, and changes who is who in it."""
 
 import hashlib
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -20,6 +19,8 @@ from capture.record import Entry, Record
 from studies.script import Defaults, Script, Segment
 
 SEGMENT = "interview"
+# Word processors change these unasked.
+_AS_TYPED = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "…": "..."})
 
 
 def imported_id(digest: str) -> str:
@@ -29,7 +30,8 @@ def imported_id(digest: str) -> str:
 def transcript_id(lines: Sequence[Line]) -> str:
     """From who said what and when, so that neither the file's name nor its encoding counts."""
     said = [(line.speaker, line.start_ms, line.end_ms, line.text) for line in lines]
-    return imported_id(hashlib.sha256(json.dumps(said).encode()).hexdigest())
+    typed = "\n".join("\t".join(map(str, fields)) for fields in said)
+    return imported_id(hashlib.sha256(typed.translate(_AS_TYPED).encode()).hexdigest())
 
 
 def entries_of(

@@ -48,33 +48,30 @@ class _Habits:
 
 def guess_roles(lines: Sequence[Line]) -> Casting:
     habits = _habits(lines)
-    declared = {line.speaker for line in lines if line.interviewing}
-    named = [name for name in habits if name in declared or stated_role(name) == "interviewer"]
-    unstated = [name for name in habits if name not in named and stated_role(name) is None]
-    talk = sum(habit.characters for habit in habits.values())
-    reason = "the file says so"
-    if not named and unstated and len(habits) > 1:
-        opener = next(iter(habits))
+    stated = {name: stated_role(name) for name in habits}
+    stated |= {line.speaker: "interviewer" for line in lines if line.interviewing and line.speaker}
+    chosen = {name for name in habits if stated[name] == "interviewer"}
+    unstated = [name for name in habits if stated[name] is None]
+    reason = "the file says so" if chosen else ""
+    if not chosen and unstated and len(habits) > 1:
+        lead = _likeliest_interviewer(unstated, habits)
+        chosen, reason = {lead}, _reason(lead, habits)
+    others = [name for name in unstated if name not in chosen]
+    if others and "participant" not in stated.values():  # Someone was interviewed.
+        others.remove(max(others, key=lambda name: habits[name].characters))
+    chosen |= {name for name in others if habits[name].asking >= _SECOND_INTERVIEWER_ASKS}
+    return Casting(tuple(name for name in habits if name in chosen), reason)
 
-        def likelihood(name: str) -> float:
-            # One line from a bystander should not outweigh an hour of questions.
-            asked = habits[name].asking_turns / (habits[name].turns + 1)
-            return 2 * asked - habits[name].characters / talk + 0.1 * (name == opener)
 
-        lead = max(unstated, key=likelihood)
-        named, reason = [lead], _reason(lead, habits)
-    others = [name for name in habits if name not in named]
-    main = max(others, key=lambda name: habits[name].characters, default=None)
-    has_stated_participant = any(stated_role(name) == "participant" for name in others)
-    assistants = [
-        name
-        for name in unstated
-        if name in others
-        and (name != main or has_stated_participant)
-        and habits[name].asking >= _SECOND_INTERVIEWER_ASKS
-    ]
-    interviewers = tuple(name for name in habits if name in named or name in assistants)
-    return Casting(interviewers, reason if interviewers else "")
+def _likeliest_interviewer(names: Sequence[str], habits: dict[str, _Habits]) -> str:
+    talk, opener = sum(habit.characters for habit in habits.values()), next(iter(habits))
+
+    def likelihood(name: str) -> float:
+        # One question from a bystander should not outweigh an hour of them.
+        asked = habits[name].asking_turns / (habits[name].turns + 1)
+        return 2 * asked - habits[name].characters / talk + 0.1 * (name == opener)
+
+    return max(names, key=likelihood)
 
 
 def _habits(lines: Sequence[Line]) -> dict[str, _Habits]:

@@ -2,14 +2,19 @@
 
 import json
 import math
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
 from capture.importing.lines import Line, NotATranscript, Unreadable
 from capture.importing.times import clock_ms, is_clock
+from studies.problems import ScriptError
+from studies.syntax import read_document
 
 _LISTS = ("segments", "transcription", "chunks")
+# Comments, trailing commas and code fences take a parser that is too slow for more.
+_MOST_FORGIVEN_CHARACTERS = 100_000
 
 
 def _seconds(given: object) -> object:
@@ -20,7 +25,7 @@ def _name(given: object) -> object:
     return f"Speaker {given}" if str(given).isdigit() else given
 
 
-_Seconds = Annotated[float | None, BeforeValidator(_seconds), Field(ge=0, le=1e7)]
+_Seconds = Annotated[Annotated[float, Field(ge=0, le=1e7)] | None, BeforeValidator(_seconds)]
 
 
 class _Segment(BaseModel):
@@ -67,15 +72,15 @@ def read_segments(text: str) -> list[Line]:
 
 
 def _parsed(text: str) -> Any:
-    """One value, or as in JSON Lines, one to a row."""
     try:
-        try:
-            return json.loads(text, strict=False)
-        except json.JSONDecodeError as error:
-            if error.msg != "Extra data":
-                raise
-        return json.loads(f"[{','.join(row for row in text.splitlines() if row.strip())}]")
+        return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data":  # as in JSON Lines
+            with suppress(ValueError, RecursionError):
+                return [json.loads(row) for row in text.split("\n") if row.strip()]
+        if len(text) <= _MOST_FORGIVEN_CHARACTERS:
+            with suppress(ScriptError):
+                return read_document(text).value
         raise Unreadable(f"It is not valid JSON. Line {error.lineno}: {error.msg}.") from None
     except (RecursionError, ValueError):
         raise NotATranscript("It is JSON, but nothing like a transcript.") from None

@@ -40,7 +40,9 @@ _DELIMITERS = "\t;,|"
 _TITLE_ROWS = 30
 _HEADING_WORDS = 4
 _RANGE = re.compile(rf"({CLOCK}) ?[-–—]{{1,2}}>? ?({CLOCK})")
-_NUMBER = re.compile(r"(\d{1,13}(?:[.,]\d{1,20})?) ?(?:m?s|sec)?")
+_NUMBER = re.compile(r"(\d{1,13}(?:[.,]\d{1,20})?(?:[eE][+-]?0?\d)?) ?(?:m?s|sec)?")
+# Where a number's decimal mark or spaces show them for what they are: 1,065.5 and 1 065.
+_THOUSANDS = re.compile(r"(?<=\d)(?:[.,](?=\d{3}[.,]\d)|[ '](?=\d{3}\b))")
 _DATE_THEN_CLOCK = re.compile(rf"\d[\d/.-]{{5,9}},? ({CLOCK})")
 _NO_VALUE = re.compile(r"[-–—?: ]*|#?n/?a|null|none|nan", re.IGNORECASE)
 # Nobody speaks this slowly, so such numbers are milliseconds, as in Whisper's TSV.
@@ -177,7 +179,7 @@ def _lines(table: _Table) -> list[Line]:
     names = [n.rstrip(": ") or role for n, role in zip(table.cells("speaker"), roles, strict=True)]
     if not any(names):
         labelled = [split_label(text) for text in texts]
-        speakers = speakers_among([label for label, _ in labelled])
+        speakers = speakers_among(labelled)
         for at, (label, words) in enumerate(labelled):
             if label and label in speakers:
                 names[at], texts[at] = label, words
@@ -212,10 +214,14 @@ def _unit_ms(table: _Table) -> int:
     if stated & {"ms", "msec", "millis", "milliseconds", "startms"}:
         return 1
     cells = [*table.cells("start"), *table.cells("end")]
-    numbers = [_number(found[1]) for cell in cells if (found := _NUMBER.fullmatch(cell))]
+    numbers = [_number(found[1]) for cell in cells if (found := _as_number(cell))]
     characters = sum(map(len, table.cells("text")))
     too_slow = numbers and max(numbers) - min(numbers) > _MOST_SECONDS_PER_CHARACTER * characters
     return 1 if too_slow and all(number.is_integer() for number in numbers) else 1000
+
+
+def _as_number(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(_THOUSANDS.sub("", cell))
 
 
 def _number(written: str) -> float:
@@ -226,7 +232,7 @@ def _time_ms(cell: str, unit_ms: int) -> int | None:
     cell = cell.strip("[]()'")
     if _NO_VALUE.fullmatch(cell):
         return None
-    if number := _NUMBER.fullmatch(cell):
+    if number := _as_number(cell):
         return round(_number(number[1]) * unit_ms)
     if is_clock(cell):
         return clock_ms(cell)

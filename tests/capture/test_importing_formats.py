@@ -25,6 +25,7 @@ def read(tmp_path_factory):
 
     def read(content, name="talk.txt"):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+        assert reading.is_document(path)
         return reading.read_transcript(path, name)
 
     return read
@@ -108,8 +109,12 @@ TIMED = {
 UNTIMED = {
     "plain": laid_out("{who}: {text}\n"),
     "title": laid_out("{who}: {text}\n\n", "Checkout interview\nWe met at her desk.\n\n"),
-    "fields": laid_out("{who}: {text}\n", "Date: 3 May, 10:30\nInterviewer: Ann Lee\nParticipant: Bo\n\n"),
-    "bold": laid_out("**{who}:** {text}\n\n", "---\ntitle: Talk\n---\n# Bo: first talk\n<!-- x\ny -->\n"),
+    "fields": laid_out(
+        "{who}: {text}\n", "Date: 3 May, 10:30\nInterviewer: Ann Lee\nParticipant: Bo\n\n"
+    ),
+    "bold": laid_out(
+        "**{who}:** {text}\n\n", "---\ntitle: Talk\n---\n# Bo: first talk\n<!-- x\ny -->\n"
+    ),
     "bold before colon": laid_out("- __{who}__: {text}\n"),
     "bold with space": laid_out("> **{who}: **{text}\n>\n"),
     "name above": laid_out("{who}:\n{text}\n\n"),
@@ -118,7 +123,7 @@ UNTIMED = {
     "numbered": laid_out("{n}. {who}: {text}\n"),
     "wrapped": laid_out("{who}: {text}\n").replace("voucher ", "voucher\n    "),
     "csv": laid_out('"{who}","{text}"\n', "speaker,utterance\n"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("layout", TIMED)
@@ -159,6 +164,19 @@ def test_older_windows_text_keeps_its_letters(read, text, encoding):
 def test_interviews_that_differ_in_a_word_a_name_or_a_time_have_different_ids(read):
     changes = [("", ""), ("gave", "give"), ("Bo", "Jo"), ("01:10.000", "01:11.000")]
     assert len({transcript_id(read(TIMED["zoom"].replace(*change))) for change in changes}) == 4
+
+
+def test_a_word_processors_quotation_marks_make_no_new_interview(read):
+    straight = UNTIMED["plain"].replace("’", "'")
+    assert transcript_id(read(straight)) == transcript_id(read(UNTIMED["plain"]))
+
+
+@pytest.mark.parametrize(
+    "name", ["So Yeon", "Meeting Room", "bo.k", "Bo’s iPhone", "李明", "+1 555 010 0199"]
+)
+def test_an_odd_name_is_believed_when_it_takes_turns(read, name):
+    turns = [("Ann", ASK), (name, PAY)] * 3
+    assert said(read("".join(f"{who}: {text}\n" for who, text in turns))) == turns
 
 
 def cues(*texts):
@@ -203,6 +221,8 @@ def test_where_only_the_interviewer_is_named_the_rest_is_not_theirs(read):
 
 
 PROSE = [
+    "Time: that is what I lack.",
+    "Question: where is the cart?",
     "Note: I did scroll.",
     "10:30 is when I usually order.",
     "I came back at 10:30",
@@ -213,6 +233,7 @@ PROSE = [
     "Shipping: that was the next page.",
     "https://shop.test/cart is where I was, f*** it.",
     "340. Then the date.",
+    "My Problem: it is slow.",
     "Next time, no text",
     "Name, message, and so on.",
 ]
@@ -221,20 +242,26 @@ PROSE = [
 def test_colons_and_times_of_day_in_prose_are_not_speakers(read):
     assert read("\n\n".join(PROSE)) == [Line(text) for text in PROSE]
     assert said(read(cues(*PROSE))) == [(None, text) for text in PROSE]
-    for text in PROSE[:7]:
+    for text in PROSE[:9]:
         assert read(text) == [Line(text)]
 
 
-def test_a_note_within_a_turn_stays_in_it(read):
-    text = UNTIMED["plain"].replace("go in.\n", "go in.\nNote: I did scroll.\n")
-    assert said(read(text))[1] == ("Bo", f"{PAY} Note: I did scroll.")
+@pytest.mark.parametrize("aside", ["Note: I did scroll.", "Totally: it died."])
+def test_an_aside_within_a_turn_stays_in_it(read, aside):
+    text = UNTIMED["plain"].replace("go in.\n", f"go in.\n{aside}\n")
+    assert said(read(text))[1] == ("Bo", f"{PAY} {aside}")
 
 
 @pytest.mark.parametrize(
     "title",
-    ["", "Checkout test\n", "# Participant 6 - first try\n## Task 1: Pay\n", "P6: usability transcript\n\n",
-     "Session 4\n=========\nDate: 3 May\n\n"],
-)  # fmt: skip
+    [
+        "",
+        "Checkout test\n",
+        "# Participant 6 - first try\n## Task 1: Pay\n",
+        "P6: usability transcript\n\n",
+        "Session 4\n=========\nDate: 3 May\n\n",
+    ],
+)
 def test_titles_above_a_monologue_are_not_speech(read, title):
     assert said(read(f"{title}{PAY}\n{END}\n")) == [(None, PAY), (None, END)]
 
@@ -255,14 +282,22 @@ def test_a_whole_interview_on_one_row_is_cut_between_sentences(read):
     [
         '{"text": "Hi.", "segments": [{"start": 1.5, "end": 2, "text": " Hi."}]}',
         '{"chunks": [{"timestamp": [1.5, 2], "text": "Hi."}]}',
-        '{"transcription": [{"timestamps": {"from": "00:00:01,500", "to": "00:00:02,000"}, "text": "Hi."}]}',
+        '{"transcription": [{"timestamps": {"from": "0:01,500", "to": "0:02"}, "text": "Hi."}]}',
         '{"start": 1.5, "end": 2, "text": "Hi."}\n{"start": 2, "end": 3, "text": ""}\n',
         "start\tend\ttext\n1500\t2000\tHi.\n",
+        '```json\n{"segments": [{"start": 1.5, "end": 2, "text": "Hi."},]}\n```',
+        'start_ms,end_ms,text\n"1,500.0",2E+03,Hi.\n',
         "startTime,endTime,text\n1.5,2,Hi.\n",
     ],
-)  # fmt: skip
+)
 def test_whisper_and_its_relatives(read, content):
     assert read(content) == [Line("Hi.", None, 1500, 2000)]
+
+
+def test_a_segment_may_lack_its_times(read):
+    assert read('{"chunks": [{"timestamp": [1.5, null], "text": "Hi."}]}') == [
+        Line("Hi.", None, 1500)
+    ]
 
 
 def test_word_documents_in_paragraphs_and_in_tables(read):
@@ -326,8 +361,12 @@ def test_an_unreadable_file_gives_the_cause(read, content, name, cause):
 
 @pytest.mark.parametrize(
     ("content", "name"),
-    [("price,count\n3,4\n", "a.csv"), ('{"segments": [{"id": "intro"}]}', "a.json"), ("[" * 9999, "a.json")],
-)  # fmt: skip
+    [
+        ("price,count\n3,4\n", "a.csv"),
+        ('{"segments": [{"id": "intro"}]}', "a.json"),
+        ("[" * 9999, "a.json"),
+    ],
+)
 def test_other_data_is_not_taken_for_speech(read, content, name):
     with pytest.raises(NotATranscript):
         read(content, name)
@@ -341,8 +380,34 @@ def test_input_past_a_limit_is_refused(read):
             read(content)
 
 
-SCRAPS = ["\n", "\n\n", " ", ": ", ",", ";", "\t", '"', "**", "# ", "[", "]", "Ann", "P1", "text", "time",
-          "0:03", "00:00:01.000", " --> ", "WEBVTT", "<v A>", "Hi there.", "1", "-", "{", "|"]  # fmt: skip
+SCRAPS = [
+    "\n",
+    "\n\n",
+    " ",
+    ": ",
+    ",",
+    ";",
+    "\t",
+    '"',
+    "**",
+    "# ",
+    "[",
+    "]",
+    "Ann",
+    "P1",
+    "text",
+    "time",
+    "0:03",
+    "00:00:01.000",
+    " --> ",
+    "WEBVTT",
+    "<v A>",
+    "Hi there.",
+    "1",
+    "-",
+    "{",
+    "|",
+]
 
 
 @settings(max_examples=300, deadline=None)

@@ -32,18 +32,27 @@ def test_a_role_word_settles_it_whoever_asks(name):
     [
         ([("Bo", TELL), ("Ann", ASK), ("Bo", TELL)], ("Ann",)),
         ([("Ann", f"{TELL} {TELL} {ASK}"), ("Bo", "Pay."), ("Ann", ASK), ("Bo", "No.")], ("Ann",)),
-        ([("Bo", f"{TELL} Where is it?"), ("Ann", "Mm-hm."), ("Bo", f"{TELL} Is it here?")], ("Ann",)),
-        ([("Bo", "ciao"), ("Ann", "cosa hai fatto"), ("Bo", "ho cercato il carrello a lungo")], ("Ann",)),
+        (
+            [("Bo", f"{TELL} Where is it?"), ("Ann", "Mm-hm."), ("Bo", f"{TELL} Is it here?")],
+            ("Ann",),
+        ),
+        (
+            [("Bo", "ciao"), ("Ann", "cosa hai fatto"), ("Bo", "ho cercato il carrello a lungo")],
+            ("Ann",),
+        ),
         ([("Ann", TELL), ("P3", ASK)], ("Ann",)),
         ([("Ann", ASK), ("Bo", TELL), ("Cy", "Why did you?"), ("Bo", TELL)], ("Ann", "Cy")),
         ([("Ann", ASK), ("Bo", TELL), ("Cy", "Same."), ("Ann", ASK), ("Cy", TELL)], ("Ann",)),
-        ([("Moderator", ASK), ("Bo", TELL), ("Cy", TELL), ("Observer", "Hm.")], ("Moderator", "Observer")),
+        (
+            [("Moderator", ASK), ("Bo", TELL), ("Cy", TELL), ("Observer", "Hm.")],
+            ("Moderator", "Observer"),
+        ),
         ([("Moderator", ASK), ("Bo", "Can you repeat that?")], ("Moderator",)),
         ([("P1", ASK), ("P2", TELL)], ()),
         ([("Bo", ASK), ("Bo", ASK)], ()),
         ([(None, ASK), (None, TELL)], ()),
     ],
-)  # fmt: skip
+)
 def test_the_interviewer_asks_and_talks_less(turns, interviewers):
     assert guess_roles(talk(*turns)).interviewers == interviewers
 

@@ -11,9 +11,10 @@ from thinkaloud.errors import BadInput, Failure
 
 if TYPE_CHECKING:
     from capture.record import Record
+    from thinkaloud.settings import Settings
     from thinkaloud.store import Store
 
-CARDS_PRINTED = 6
+LINES_PRINTED = 6
 
 
 def extract(
@@ -60,47 +61,74 @@ def extract(
         for source in sources or store.interviews.awaiting_extraction():
             intake.take(source)
         records = list(intake.records.values())
-        if records:
-            _run_jobs(store, records, stderr=as_json)
-        elif not sources:
+        if not sources and not records:
             say(f"No interview in {store.folder} is waiting for extraction.", stderr=as_json)
+        failed = _run_jobs(store, settings, records, stderr=as_json) if records else []
+        failures = [*intake.failures, *failed]
         if as_json:
-            print_json(_result_json(store, records, intake.failures))
-    if intake.failures:
+            print_json(_result_json(store, records, failures))
+    if failures:
         if records:  # The errors have scrolled away by now.
-            say_error(f"Left out: {', '.join(failure['source'] for failure in intake.failures)}.")
-        raise typer.Exit(BadInput.exit_status)
+            say_error(f"Not done: {', '.join(failure['source'] for failure in failures)}.")
+        raise typer.Exit((Failure if failed else BadInput).exit_status)
+
+
+def _run_jobs(
+    store: "Store", settings: "Settings", records: "list[Record]", *, stderr: bool
+) -> list[dict[str, str]]:
+    """Returns the failures."""
+    from thinkaloud import jobs
+
+    with jobs.running_jobs(store, "command", settings):
+        causes = jobs.extract_all([record.id for record in records])
+    done = [record for record in records if record.id not in causes]
+    for record in done:
+        print_result(store, record, stderr=stderr)
+    for study in dict.fromkeys(record.study for record in done):
+        _print_study(store, study, stderr=stderr)
+    for id, cause in causes.items():
+        say_error(f"Extraction of {id} failed: {cause}. Try again with `thinkaloud extract {id}`.")
+    return [{"source": id, "error": cause} for id, cause in causes.items()]
 
 
 def _result_json(
     store: "Store", records: "list[Record]", failures: list[dict[str, str]]
 ) -> dict[str, object]:
     from extraction.report import interview_json
+    from thinkaloud.evidence import record_of
+    from thinkaloud.findings import findings_json
+    from thinkaloud.reports import standing_cards
 
-    found = [interview_json(record, store.evidence.of(record.id)) for record in records]
-    return {"interviews": found, "findings": []} | ({"failures": failures} if failures else {})
+    ids = [record.id for record in records]
+    # Read again, since the job may have corrected a doubtful transcript.
+    interviews = [
+        interview_json(record_of(store, id), standing_cards(store, id), store.evidence.run_of(id))
+        for id in ids
+    ]
+    result: dict[str, object] = {"interviews": interviews, "findings": findings_json(store, ids)}
+    return result | {"failures": failures} if failures else result
 
 
-def _run_jobs(store: "Store", records: "list[Record]", *, stderr: bool) -> None:
-    from thinkaloud import jobs
+def _print_study(store: "Store", study: str | None, *, stderr: bool) -> None:
+    from thinkaloud.reports import study_report_path
 
-    with jobs.running_jobs(store, "command"):
-        for record in records:
-            try:
-                jobs.extract(record.id)
-            except Exception as error:
-                raise Failure(f"Extraction of {record.id} failed: {error}") from None
-            print_result(store, record, stderr=stderr)
+    findings = store.findings.of_study(study, simulated=False)
+    summary = f" has {count(len(findings), 'finding')}."
+    say("\nStudy ", (study or "without a name", "bold"), summary, stderr=stderr)
+    for finding in findings[:LINES_PRINTED]:
+        say(f"  · {finding.title} ", (f"({finding.frequency})", "dim"), stderr=stderr)
+    say("  Report: ", (study_report_path(store, study).as_uri(), "cyan"), stderr=stderr)
 
 
 def print_result(store: "Store", record: "Record", *, stderr: bool = False) -> None:
     from thinkaloud.evidence import report_path
+    from thinkaloud.reports import standing_cards
 
-    cards = store.evidence.of(record.id)
+    cards = standing_cards(store, record.id)
     summary = f" {record.status}, with {count(len(cards), 'evidence card')}."
     source = f" from {record.source}" if record.source else ""
     say("\nInterview ", (record.id, "bold"), source, summary, stderr=stderr)
-    for card in cards[:CARDS_PRINTED]:
+    for card in cards[:LINES_PRINTED]:
         say(f"  · {card.headline}", stderr=stderr)
         if card.quote and card.quote not in card.headline:
             say((f"    “{card.quote}”", "italic dim"), stderr=stderr)
