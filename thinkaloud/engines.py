@@ -140,7 +140,9 @@ class Engines:
         if chat := self.chat_model():
             writer = ModelWriter(chat, writer, ledger)
             if self._remotes.interviewer == "chat":
-                interviewer = ChatInterviewer(chat, interviewer, ledger)
+                interviewer = ChatInterviewer(
+                    chat, interviewer, ledger, self.settings.chat_patience_s
+                )
         listen = partial(Listener, self._ears(language, ledger), language)
         if (openai := self._remotes.openai) is None:
             return Parts(listen, voice, interviewer, writer)

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     chat_model: str | None = None
     """With an OpenAI key and no chat server, `OPENAI_CHAT_MODEL` by default."""
     chat_api_key: SecretStr | None = None
+    chat_patience_s: float = Field(8, gt=0, le=120)
     realtime_model: str = "gpt-realtime-2.1"
     voice_model: str = "gpt-realtime-2.1-mini"
     transcription_url: str | None = None
