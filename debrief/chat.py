@@ -24,7 +24,7 @@ from debrief.guided.recall import recalled
 from debrief.guided.text import gist, sentences, straight
 from debrief.instructions import instructions_for
 from debrief.interviewer import Briefing, Exchange, Interviewer, Line, OnLeadIn
-from inference.chat import ChatFailure, ChatModel, CutOff, Malformed, Misconfigured, Refused
+from inference.chat import ChatModel, CutOff, Malformed, Misconfigured, Refused, cause_of
 from inference.interfaces import Account, primary_language
 from studies.wording import question_in
 
@@ -89,8 +89,8 @@ class ChatInterviewer:
             line = turn.spare_line(f"{self.engine}'s line {fault}.")
         except (CutOff, Malformed, Refused) as fault:
             line = turn.spare_line(str(fault))
-        except (ChatFailure, TimeoutError) as failure:
-            cause = str(failure) or f"{self.engine} took more than {self._patience_s:g} s."
+        except Exception as failure:  # Whatever a server sends, the interview must go on.
+            cause = cause_of(failure, self.engine, self._patience_s)
             self._account.fell_back("interviewer", self.fallback.engine, cause)
             self._failures += 1
             if isinstance(failure, Misconfigured) or self._failures >= FAILURES_BEFORE_REST:

@@ -21,7 +21,7 @@ from debrief.briefing import latest_checkpoint
 from debrief.checkpoints import CheckpointWriter, changes_picture, fault_in
 from debrief.instructions import quoted
 from debrief.note import MAX_MOMENTS, with_note
-from inference.chat import ChatFailure, ChatModel
+from inference.chat import ChatModel, cause_of
 from inference.interfaces import Account
 
 READING_LIMIT_S = 45
@@ -113,8 +113,8 @@ class ModelWriter:
                 findings = await self._model.structured(
                     _instructions(record, segment_id), _log(record, segment_id), _Findings
                 )
-        except (ChatFailure, TimeoutError) as failure:
-            self._fell_back(str(failure) or f"{self.engine} took more than {READING_LIMIT_S} s.")
+        except Exception as failure:  # Whatever a server sends, the signals' note must be saved.
+            self._fell_back(cause_of(failure, self.engine, READING_LIMIT_S))
             return
         for finding in findings.moments:
             if moment := _moment(finding, record, segment_id):

@@ -73,6 +73,15 @@ class EmptyQuota(Misconfigured): ...
 class UnknownModel(Misconfigured): ...
 
 
+def cause_of(failure: Exception, engine: str, limit_s: float) -> str:
+    """Words for the record, on anything that a call with a time limit raised."""
+    if isinstance(failure, TimeoutError):
+        return f"{engine} took more than {limit_s:g} s."
+    if isinstance(failure, ChatFailure):
+        return str(failure)
+    return f"{engine} failed with an unexpected {type(failure).__name__}."
+
+
 class ChatModel(Protocol):
     """`instructions` are ours and the researcher's. `data` is whatever anyone else wrote."""
 

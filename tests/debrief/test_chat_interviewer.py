@@ -199,6 +199,10 @@ async def test_the_participants_words_reach_the_model_only_as_data():
     assert json.loads(data)["conversation"][0]["participant"] == words
 
 
+async def test_an_unforeseen_failure_costs_only_the_wording():
+    assert (await next_line(ScriptedModel(lambda data: None))).engine == "guided"
+
+
 async def test_a_refusal_costs_one_line_and_a_bad_key_is_not_tried_again():
     bill = Bill()
     async with chat_server(Reply(refusal="No."), Error(401)) as server:
