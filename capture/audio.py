@@ -3,6 +3,7 @@
 import wave
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import BinaryIO
 
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
@@ -58,12 +59,12 @@ class Chunker:
         return [chunk]
 
 
-def write_wav(chunks: Iterable[Chunk], file: BinaryIO) -> None:
+def write_wav(chunks: Iterable[Chunk], file: BinaryIO, at_least_ms: int = 0) -> None:
     """Position in the file is interview time: holes become silence, and nothing is joined up."""
     second_of_silence = bytes(1000 * MICROPHONE_BYTES_PER_MS)
     with wave.open(file, "wb") as wav:
         wav.setparams((1, 2, MICROPHONE_RATE, 0, "NONE", ""))
-        for chunk in chunks:
+        for chunk in chain(chunks, [Chunk(0, at_least_ms, b"")]):
             while (hole := chunk.t_ms * MICROPHONE_BYTES_PER_MS - wav.tell() * 2) > 0:
                 wav.writeframesraw(second_of_silence[:hole])
             wav.writeframesraw(chunk.pcm[-hole:])

@@ -1,9 +1,8 @@
 """Screen video. A take is one unbroken run of the browser's recorder, stored in numbered chunks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
@@ -12,14 +11,23 @@ if TYPE_CHECKING:
 MAX_CHUNK_BYTES = 8 * 1024 * 1024
 MAX_SCREEN_BYTES = 4 * 1024**3
 """For one interview."""
+STILL_MS = 5_000
+MAX_TAKE_MS = 24 * 3600 * 1000
 
 
 @dataclass(frozen=True)
 class Take:
-    path: Path
-    """A file that can be played and sought in."""
+    name: str
+    """Of a file beside the report that can be played and sought in."""
     start_ms: int
     end_ms: int
+    """A recorder sends no frames while the screen is still, so the last one stands after this."""
+
+
+def take_at(takes: Sequence[Take], t_ms: int) -> Take | None:
+    """The take that shows this time, if one does."""
+    begun = [take for take in takes if take.start_ms <= t_ms <= take.end_ms + STILL_MS]
+    return begun[-1] if begun else None
 
 
 def container_of(first_chunk: bytes) -> str | None:
@@ -46,7 +54,7 @@ def make_seekable(recorded: BinaryIO, container: str, file: BinaryIO) -> int:
             length_ms = max(length_ms, int((packet.pts or 0) * packet.time_base * 1000) + 1)
             packet.stream = stream
             target.mux(packet)
-    return length_ms
+    return length_ms if length_ms <= MAX_TAKE_MS else 0
 
 
 def _whole_packets(source: "av.container.InputContainer") -> Iterator["av.Packet[Any]"]:

@@ -1,20 +1,26 @@
 """The picture of a video clip: a quote, who said it, and a backdrop."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
+import av
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inference.interfaces import MICROPHONE_RATE
 from thinkaloud.clips import FRAME_SIZE, Picture, Sound
 from thinkaloud.errors import Failure
 
 Font = ImageFont.FreeTypeFont
+Band = tuple[int, int]
+"""The top and bottom of where the words go."""
 
 _PAGE, _INK, _QUIET, _LINE, _ACCENT = "#0f1013", "#f4f5f8", "#9b9eac", "#363945", "#9ba2ff"
 _MARGIN = 112
-_TEXT_TOP, _TEXT_BOTTOM, _WAVE_MIDDLE = 64, 540, 606
+_TEXT_BAND, _WAVE_MIDDLE = (64, 540), 606
+_SCREEN_HEIGHT = 530
 _BAR, _BAR_STEP = 4, 10
 _SIZES = (56, 48, 42, 36, 30, 24)
 _LINE_HEIGHT = 1.3
@@ -27,14 +33,14 @@ _FONTS = (
 )
 
 
-def captioned(backdrop: Picture, quote: str, credit: str) -> Picture:
+def captioned(backdrop: Picture, quote: str, credit: str, band: Band = _TEXT_BAND) -> Picture:
     """Burns the words into whatever the backdrop shows."""
     words = Image.new("RGBA", FRAME_SIZE)
     draw = ImageDraw.Draw(words)
     face = _font_for(quote + credit)
-    font, lines = _fitted(f"“{quote}”" if _draws(face, "“”") else f'"{quote}"', face)
+    font, lines = _fitted(f"“{quote}”" if _draws(face, "“”") else f'"{quote}"', face, band)
     step = round(font.size * _LINE_HEIGHT)
-    top = (_TEXT_TOP + _TEXT_BOTTOM - step * len(lines) - 56) // 2
+    top = (sum(band) - step * len(lines) - 56) // 2
     for number, line in enumerate(lines):
         draw.text((_MARGIN, top + number * step), line, _INK, font)
     small = face.font_variant(size=26)
@@ -46,6 +52,31 @@ def captioned(backdrop: Picture, quote: str, credit: str) -> Picture:
         return image
 
     return frame
+
+
+def over_screen(video: Path, start_ms: int, quote: str, credit: str) -> Picture:
+    """The participant's screen, with the words beneath it. Ask for frames in order."""
+    frames = _frames_from(video, start_ms)
+    shown = coming = next(frames, None)
+
+    def backdrop(t_ms: int) -> Image.Image:
+        nonlocal shown, coming
+        while coming is not None and coming.time * 1000 <= start_ms + t_ms:
+            shown, coming = coming, next(frames, None)
+        image = Image.new("RGB", FRAME_SIZE, _PAGE)
+        if shown is not None:
+            pixels = Image.fromarray(shown.to_ndarray(format="rgb24"))
+            screen = ImageOps.contain(pixels, (FRAME_SIZE[0], _SCREEN_HEIGHT))
+            image.paste(screen, ((FRAME_SIZE[0] - screen.width) // 2, 0))
+        return image
+
+    return captioned(backdrop, quote, credit, (_SCREEN_HEIGHT + 16, FRAME_SIZE[1] - 16))
+
+
+def _frames_from(video: Path, start_ms: int) -> Iterator[av.VideoFrame]:
+    with suppress(av.FFmpegError), av.open(str(video)) as container:
+        container.seek(start_ms * av.time_base // 1000)  # to the key frame before
+        yield from container.decode(video=0)
 
 
 def waveform(sound: Sound) -> Picture:
@@ -86,12 +117,12 @@ def _draws(font: Font, text: str) -> bool:
     return all(bytes(font.getmask(letter)) != missing for letter in letters)
 
 
-def _fitted(text: str, face: Font) -> tuple[Font, list[str]]:
+def _fitted(text: str, face: Font, band: Band) -> tuple[Font, list[str]]:
     """The largest size at which it fits. At the smallest, it is cut."""
     for size in _SIZES:
         font = face.font_variant(size=size)
         lines = _wrapped(text, font)
-        room = int((_TEXT_BOTTOM - _TEXT_TOP - 56) / (size * _LINE_HEIGHT))
+        room = int((band[1] - band[0] - 56) / (size * _LINE_HEIGHT))
         if len(lines) <= room:
             return font, lines
     return font, [*lines[: room - 1], lines[room - 1] + "…"]

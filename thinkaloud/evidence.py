@@ -23,6 +23,7 @@ from inference.whisper import WhisperTranscriber, default_model
 from thinkaloud.engines import Engines
 from thinkaloud.errors import BadInput
 from thinkaloud.reports import standing_cards
+from thinkaloud.screen import takes_of
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 from thinkaloud.store.files import replacing
@@ -97,13 +98,17 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
 
 def write_report(store: Store, interview_id: str) -> None:
     folder = store.files.report_folder(interview_id)
-    audio = AUDIO_NAME if store.files.last_audio(interview_id) else None
+    screen = takes_of(store, interview_id)
+    # The screen video follows the audio's clock, so someone who typed gets a silent track.
+    audio = AUDIO_NAME if screen or store.files.last_audio(interview_id) else None
+    record, run = record_of(store, interview_id), store.evidence.run_of(interview_id)
     if audio:
         with replacing(folder / audio) as file:
-            write_wav(store.files.audio(interview_id), file)
-    record, run = record_of(store, interview_id), store.evidence.run_of(interview_id)
+            write_wav(
+                store.files.audio(interview_id), file, record.timeline[-1].t_ms if screen else 0
+            )
     cards = standing_cards(store, interview_id)
-    for name, text in render_reports(record, cards, audio=audio, run=run).items():
+    for name, text in render_reports(record, cards, audio=audio, run=run, screen=screen).items():
         with replacing(folder / name) as file:
             file.write(text.encode())
 

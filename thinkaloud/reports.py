@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from capture.record import Record
+from capture.screen import take_at
 from extraction.cards import Card
 from extraction.report import render_reports
 from extraction.report.exports import Cue, as_json, as_vtt, event_log, transcript_vtt
@@ -19,6 +20,7 @@ from extraction.report.summary import summarise
 from extraction.report.view import View
 from thinkaloud import clips
 from thinkaloud.errors import BadInput
+from thinkaloud.screen import takes_of
 from thinkaloud.store import Store
 from thinkaloud.store.evidence import locate_card
 from thinkaloud.store.files import replacing
@@ -95,13 +97,18 @@ class QuoteClip:
     credit: str
     names_someone: bool
     """A known name may be heard, though the caption leaves it out."""
+    screen: tuple[Path, int] | None
+    """The screen video of the moment, and how far into it the clip starts."""
 
     def write(self, path: Path) -> list[Path]:
         """An MP4 with the caption in its picture, or an MP3 and its caption as VTT."""
         if path.suffix.lower() == ".mp4":
-            from thinkaloud.captions import captioned, waveform
+            from thinkaloud.captions import captioned, over_screen, waveform
 
-            picture = captioned(waveform(self.sound), self.caption, self.credit)
+            if self.screen:
+                picture = over_screen(*self.screen, self.caption, self.credit)
+            else:
+                picture = captioned(waveform(self.sound), self.caption, self.credit)
             with replacing(path) as file:
                 clips.write_mp4(self.sound, picture, file)
             return [path]
@@ -133,7 +140,8 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
     people, (start_ms, end_ms) = People(records), quote.clip_ms
     code = people.code(record.id)
     who = f"{code}, a simulated participant" if record.kind == "simulated" else code
-    study = record.script.study.title
+    study, take = record.script.study.title, take_at(takes_of(store, record.id), start_ms)
+    folder = store.files.report_folder(record.id)
     return QuoteClip(
         sound,
         end_ms - start_ms,
@@ -141,6 +149,7 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
         who,
         credit=f"{who}, {study}" if study else who,
         names_someone=people.names_someone(view.heard_in(quote)),
+        screen=take and (folder / take.name, start_ms - take.start_ms),
     )
 
 

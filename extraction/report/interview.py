@@ -1,9 +1,12 @@
 """One interview's report, as HTML, Markdown and JSON."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
 from capture.record import Record
+from capture.screen import Take
 from extraction.cards import Card
 from extraction.report.exports import as_json
 from extraction.report.rendering import render
@@ -17,13 +20,20 @@ def interview_json(record: Record, cards: list[Card], run: Run | None = None) ->
 
 
 def render_reports(
-    record: Record, cards: list[Card], *, audio: str | None, run: Run | None = None
+    record: Record,
+    cards: list[Card],
+    *,
+    audio: str | None,
+    run: Run | None = None,
+    screen: Sequence[Take] = (),
 ) -> dict[str, str]:
     """The text of each file, by name. `audio` names a WAV beside them, on interview time."""
     interview = summarise(record, cards, run)
-    values = {"view": View(record, interview, audio), "interview": interview}
+    values = {"view": View(record, interview, audio, screen), "interview": interview}
     return {
         "report.html": render("report.html", audio_url=quote(audio or ""), **values),
         "report.md": render("report.md", **values),
-        "report.json": as_json(interview.as_json() | {"audio": audio}),
+        "report.json": as_json(
+            interview.as_json() | {"audio": audio, "screen": [*map(asdict, screen)]}
+        ),
     }

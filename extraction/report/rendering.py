@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from capture.screen import STILL_MS
 from extraction.formats import clock, duration, shorten
 from extraction.report import paths, wording
 
@@ -67,6 +68,7 @@ def _environment(**options: Any) -> Environment:
         day=wording.day,
     )
     environment.globals.update(
+        still_ms=STILL_MS,
         signal_names=wording.SIGNAL_NAMES,
         grade_names=wording.GRADE_NAMES,
         surface_names=wording.SURFACE_NAMES,

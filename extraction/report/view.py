@@ -1,11 +1,13 @@
 """What the HTML and Markdown reports show, worked out once so that templates only lay it out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
 from functools import cached_property
 
 from capture.events import ParticipantSaid, SegmentStarted
 from capture.record import Entry, Record
+from capture.screen import Take, take_at
 from debrief.briefing import latest_checkpoint
 from debrief.checkpoints import changes_picture
 from extraction.cards import FRICTION, Card, Excerpt
@@ -17,6 +19,7 @@ from extraction.report.wording import KIND_NOTICES, SIGNAL_NAMES, STATUS_NAMES
 from extraction.turns import Turn, talk_from, turns_in
 from studies.script import Goal
 
+BEFORE_TYPING_MS = 10_000
 CLIP_MARGIN_MS = 1500
 """Words have no times of their own, so a quote's place in its utterance is an estimate."""
 
@@ -53,6 +56,7 @@ class View:
     record: Record
     interview: Interview
     audio: str | None
+    screen: Sequence[Take] = ()
 
     @property
     def date(self) -> str:
@@ -219,6 +223,8 @@ class View:
                 max(entry.t_ms, start_ms - CLIP_MARGIN_MS),
                 min(said.end_ms, end_ms + CLIP_MARGIN_MS),
             )
+        elif self.audio and take_at(self.screen, entry.t_ms):
+            clip_ms = (max(0, entry.t_ms - BEFORE_TYPING_MS), entry.t_ms)
         return Quote(excerpt.text, entry.id, entry.t_ms if self.record.timed else None, clip_ms)
 
     def heard_in(self, quote: Quote) -> str:

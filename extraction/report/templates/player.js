@@ -37,6 +37,23 @@ function toggle(button) {
   audio.play().catch(() => clip?.button === button && release());
 }
 
+/** The audio keeps the time, and the screen video of that moment follows it. */
+function followWithScreen() {
+  const nowMs = audio.currentTime * 1000;
+  const takes = [...document.querySelectorAll("video")];
+  const current = takes.findLast(
+    ({ dataset }) => Number(dataset.fromMs) <= nowMs && nowMs <= Number(dataset.toMs),
+  );
+  for (const video of takes) {
+    video.hidden = video !== current;
+    const wantedS = Math.min((nowMs - Number(video.dataset.fromMs)) / 1000, video.duration || Infinity);
+    if (!video.hidden && Math.abs(video.currentTime - wantedS) > 0.3) video.currentTime = wantedS;
+    video.playbackRate = audio.playbackRate;
+    if (video.hidden || audio.paused || wantedS === video.duration) video.pause();
+    else video.play().catch(() => video.pause());
+  }
+}
+
 function warn() {
   audio.hidden = true;
   warning.hidden = false;
@@ -53,5 +70,8 @@ audio.addEventListener("seeking", () => {
   // Whoever drags the player out of the quote wants to listen on.
   if (clip && (audio.currentTime < clip.fromS - 0.1 || audio.currentTime > clip.toS)) release();
 });
+for (const type of ["timeupdate", "seeking", "play", "pause"]) {
+  audio.addEventListener(type, followWithScreen);
+}
 audio.addEventListener("error", warn);
 if (audio.error) warn();
