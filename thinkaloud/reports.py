@@ -149,7 +149,7 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
         who,
         credit=f"{who}, {study}" if study else who,
         names_someone=people.names_someone(view.heard_in(quote)),
-        screen=take and (folder / take.name, start_ms - take.start_ms),
+        screen=(folder / take.name, start_ms - take.start_ms) if take else None,
     )
 
 
