@@ -5,6 +5,7 @@ the same answers.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -71,7 +72,7 @@ def _plainly_spelled(url: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", text).split()).casefold()
 
 
 def _fits(pattern: str, label: str) -> bool:
