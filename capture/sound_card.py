@@ -23,8 +23,11 @@ _FRAME_BYTES = round(FRAME_S * 1000) * MICROPHONE_BYTES_PER_MS
 _BLOCK_S = 0.04
 _BUFFER_S = 0.12
 """The callbacks are Python, so they must be able to wait for another thread."""
-_DRIFT_S = 0.5
+_DRIFT_S = 0.25
+_CATCH_UP_S = 1
+"""Audio that a stall has only held up arrives within this. Later than that, some was lost."""
 _DEAD_S = 5
+_LONGEST_LATENCY_S = 1
 
 
 class SoundError(Exception):
@@ -124,12 +127,18 @@ class Framer:
         self._resampler = soxr.ResampleStream(sample_rate, MICROPHONE_RATE, 1, dtype="int16")
         self._pcm = b""
         self._start_s = -float("inf")
+        self._late_from_s: float | None = -float("inf")
 
     def add(self, samples: NDArray[np.int16], arrived_s: float) -> Iterator[Frame]:
         clock_s = arrived_s - len(samples) / self._sample_rate
+        clock_s -= len(self._pcm) / MICROPHONE_BYTES_PER_MS / 1000
         if self._start_s > clock_s + _DRIFT_S:
             return
-        if self._start_s < clock_s - _DRIFT_S:
+        if self._start_s >= clock_s - _DRIFT_S:
+            self._late_from_s = None
+        elif self._late_from_s is None:
+            self._late_from_s = arrived_s
+        elif arrived_s - self._late_from_s > _CATCH_UP_S:
             self._start_s = clock_s
         self._pcm += self._resampler.resample_chunk(samples).tobytes()
         while len(self._pcm) >= _FRAME_BYTES:
@@ -151,7 +160,7 @@ class Loudspeaker:
         with _using(device):
             settings = _stream_settings(device)
             self._stream = _portaudio().RawOutputStream(callback=self._fill, **settings)
-            self._latency_s: float = self._stream.latency + _BLOCK_S
+            self._latency_s: float = self._stream.latency
             self._stream.start()
 
     def begin(self, sample_rate: int) -> None:
@@ -177,11 +186,13 @@ class Loudspeaker:
     def close(self) -> None:
         self._stream.close()
 
-    def _fill(self, block: memoryview, *_: object) -> None:
+    def _fill(self, block: memoryview, _count: int, times: Any, _status: object) -> None:
+        # The wait grows after an underrun. Some drivers give no times, or nonsense.
+        wait_s = min(times.outputBufferDacTime - times.currentTime, _LONGEST_LATENCY_S)
         with self._lock:
             sound = self._unplayed[: len(block)]
             if sound:
-                self.quiet_from_s = time.monotonic() + self._latency_s
+                self.quiet_from_s = time.monotonic() + max(wait_s, self._latency_s) + _BLOCK_S
             del self._unplayed[: len(block)]
         block[:] = sound.ljust(len(block), b"\0")
 

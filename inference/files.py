@@ -12,6 +12,8 @@ from inference.interfaces import ModelUnavailable
 
 _SETTING = "--models DIR (or THINKALOUD_MODELS)"
 
+log = logging.getLogger(__name__)
+
 
 class ModelFiles:
     """A folder of models, laid out as `<owner>/<name>/<file>` like their Hugging Face names.
@@ -25,7 +27,7 @@ class ModelFiles:
         self.folder = folder.expanduser() if folder else default
 
     def fetch(self, repository: str, filename: str) -> Path:
-        """Blocks while downloading, with a progress bar on standard error."""
+        """Blocks while downloading, with a line in the log and, on a terminal, a progress bar."""
         path = self.folder / repository / filename
         if not path.is_file():
             with self._writing(f"{repository}/{filename}"):
@@ -90,6 +92,7 @@ def _download(repository: str, filename: str, destination: Path) -> None:
         # The download retries an unreachable host for half a minute. This asks once.
         url = hub.hf_hub_url(repository, filename)
         hub.get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+        log.info("Downloading %s of %s to %s", filename, repository, destination)
         hub.hf_hub_download(repository, filename, local_dir=destination)
     except Exception as error:
         if isinstance(error, OSError) and error.filename:

@@ -2,27 +2,21 @@
 
 from collections.abc import Sequence
 
-from inference.files import ModelFiles
 from studies.script import Script
 from thinkaloud.cli.output import say, say_warning
 from thinkaloud.engines import Engines, Lineup
 
 
-def say_loading(files: ModelFiles) -> None:
-    notice = f"Loading the models. Any that are missing are downloaded to {files.folder} first."
-    say((notice, "dim"), stderr=True)
-
-
 def load_lineups(engines: Engines, scripts: Sequence[Script]) -> list[Lineup]:
     """Warns of whatever these studies will have to do without."""
-    say_loading(ModelFiles(engines.settings.models))
+    say(("Loading the models…", "dim"), stderr=True)
     lineups = [engines.lineup(script.defaults.language) for script in scripts]
-    for warning in dict.fromkeys(warning for lineup in lineups for warning in shortfalls(lineup)):
+    for warning in dict.fromkeys(warning for lineup in lineups for warning in _shortfalls(lineup)):
         say_warning(warning)
     return lineups
 
 
-def shortfalls(lineup: Lineup) -> list[str]:
+def _shortfalls(lineup: Lineup) -> list[str]:
     return [*(f"Using {each.to}. {each.cause}" for each in lineup.fallbacks), *lineup.notices]
 
 

@@ -52,13 +52,9 @@ def doctor(
     if url is not None:
         examination = _site(_web_address(url), script.study.handle if script else None)
     else:
-        from inference.files import ModelFiles
-        from thinkaloud.cli.banner import say_loading
         from thinkaloud.doctor import examine
 
-        settings = settings_of(context)
-        say_loading(ModelFiles(settings.models))
-        examination = examine(settings, script.defaults.language if script else "en")
+        examination = examine(settings_of(context), script.defaults.language if script else "en")
     results = asyncio.run(_print_each(examination, stderr=as_json))
     tally = Counter(result.status for result in results)
     if as_json:

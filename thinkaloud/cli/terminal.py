@@ -24,6 +24,7 @@ from thinkaloud.terminal.keyboard import Keyboard, Pipe
 from thinkaloud.terminal.welcome import Left, ask_consent, ask_screener
 
 MAX_LABEL_CHARS = 100
+_STDIN = 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def run_in_terminal(
     label = "".join(filter(str.isprintable, participant or "")).strip()
     if len(label) > MAX_LABEL_CHARS:
         raise BadInput(f"--participant can be at most {MAX_LABEL_CHARS} characters long.")
-    lines = Keyboard() if os.isatty(0) else Pipe()
+    lines = Keyboard() if os.isatty(_STDIN) else Pipe(_STDIN)
     if isinstance(lines, Pipe) and wishes not in (None, AudioWishes()):
         say_warning("With piped input the interview is text, so no sound device is used.")
     audio = _audio(wishes) if wishes and isinstance(lines, Keyboard) else Audio()
@@ -107,6 +108,7 @@ async def _welcome_and_hold(sitting: Sitting, participant: str | None) -> Record
     if not qualifies(script.study.screener, answers):
         say("\nThank you. This study is looking for other people, so nothing was recorded.")
         return None
+    say(("\nAt any time, type /pause, /stop, or /withdraw to stop and erase it all.", "dim"))
     return await sitting.hold("\n\n".join(invitation.consent), participant, answers)
 
 

@@ -1,6 +1,7 @@
 // Runs before the site's own scripts, and later tries what the widget would, short of enrolling.
 (() => {
   const LIMIT_MS = 8000;
+  /** @type {{url: string, directive: string, policy: string}[]} */
   const violations = [];
   document.addEventListener(
     "securitypolicyviolation",
@@ -12,9 +13,13 @@
     true,
   );
 
+  /** @param {number} ms */
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-  /** Resolves to null if it worked, and else to the cause. */
+  /**
+   * Resolves to null if it worked, and else to the cause.
+   * @param {() => Promise<unknown>} attempt
+   */
   const trouble = (attempt) =>
     Promise.race([
       attempt().then(
@@ -24,6 +29,7 @@
       pause(LIMIT_MS).then(() => "no answer came"),
     ]);
 
+  /** @param {string} url */
   const openSocket = (url) =>
     new Promise((resolve, reject) => {
       const socket = new WebSocket(url);
@@ -31,12 +37,16 @@
       socket.onerror = reject;
     });
 
+  /** @param {{study: string, socket: string, worklet: string}} urls */
   async function probe({ study, socket, worklet }) {
     const [fetched, opened, loaded] = await Promise.all([
       trouble(async () => fetch(study)),
       trouble(async () => openSocket(socket)),
-      trouble(async () => new OfflineAudioContext(1, 1, 16000).audioWorklet.addModule(worklet)),
+      // Without HTTPS there are no worklets, which is reported as that.
+      trouble(async () => new OfflineAudioContext(1, 1, 16000).audioWorklet?.addModule(worklet)),
     ]);
+    // A blocked worklet reports no violation, but an import of it meets the same directive.
+    if (loaded) await trouble(() => import(worklet));
     await pause(100); // Violations are reported in a task of their own.
     return { fetch: fetched, socket: opened, worklet: loaded, violations };
   }

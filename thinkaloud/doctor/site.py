@@ -189,7 +189,7 @@ def _blocks(probed: dict[str, Any], snippet: Snippet) -> Iterator[Result]:
 _PROBED = {
     "fetch": ("requests", "Check that no proxy drops the Access-Control-Allow-Origin header."),
     "socket": ("the WebSocket", "A proxy must pass on the Upgrade and Connection headers."),
-    "worklet": ("the audio worklet", "It needs HTTPS, and the server among script-src's sources."),
+    "worklet": ("the audio worklet", "Check that any proxy passes all of /v1/ on."),
 }
 
 

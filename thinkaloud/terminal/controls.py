@@ -13,11 +13,12 @@ from thinkaloud.terminal.screen import Panel, Screen
 from thinkaloud.terminal.seat import Seat
 
 DOUBLE_PRESS_S = 1.0
-COMMANDS = ("/done", "/skip", "/cant", "/pause", "/resume", "/stop")
+COMMANDS = ("/done", "/skip", "/cant", "/pause", "/resume", "/stop", "/withdraw")
 
 
 class Controls:
     def __init__(self, seat: Seat, screen: Screen) -> None:
+        self.withdrew = False
         self._seat = seat
         self._screen = screen
         self._ended_step: wire.Step | None = None
@@ -63,7 +64,8 @@ class Controls:
         seat, word = self._seat, line.casefold().replace("'", "")
         paused = seat.view.status == "paused"
         in_task = seat.view.step is not None and seat.view.step.mode == "observe"
-        if word == "/stop":
+        if word in ("/stop", "/withdraw"):
+            self.withdrew = word == "/withdraw"
             seat.report(wire.Stopped())
             await seat.until(lambda: seat.is_over)
         elif word == "/pause":

@@ -12,7 +12,9 @@ from capture.sound_card import Device
 from runtime.conductor import Conductor, Parts
 from runtime.ledger import Ledger
 from studies.recruiting import Answer
+from thinkaloud.cli.output import say
 from thinkaloud.engines import BROWSER_VOICE, Engines, Lineup
+from thinkaloud.erasure import erase
 from thinkaloud.errors import Failure
 from thinkaloud.evidence import record_of
 from thinkaloud.live import LiveInterviews
@@ -71,7 +73,8 @@ class Sitting:
 
     async def hold(
         self, consent: str, participant: str | None, answers: dict[str, Answer]
-    ) -> Record:
+    ) -> Record | None:
+        """None if the participant withdrew."""
         begun: list[Record] = []
         settled = asyncio.Event()
         live = LiveInterviews(
@@ -81,13 +84,18 @@ class Sitting:
             token = await live.begin(self.study, consent, participant, answers)
             conductor = await live.find(token)
             assert conductor is not None
-            await self._attend(conductor, begun[0].id)
+            withdrew = await self._attend(conductor, begun[0].id)
             await settled.wait()
         finally:
             await live.suspend_all()
+        if withdrew:
+            await asyncio.to_thread(erase, self.store, begun[0].id)
+            say("All of it has been erased.")
+            return None
         return await asyncio.to_thread(record_of, self.store, begun[0].id)
 
-    async def _attend(self, conductor: Conductor, interview_id: str) -> None:
+    async def _attend(self, conductor: Conductor, interview_id: str) -> bool:
+        """Whether the participant withdrew."""
         seat, screen, audio, lines = Seat(conductor), Screen(), self.audio, self.lines
         sound = Sound(seat, audio.microphone, audio.speaker, full_duplex=audio.full_duplex)
         controls = Controls(seat, screen)
@@ -106,6 +114,7 @@ class Sitting:
                     task.cancel()
         if not seat.is_over:
             raise Failure(f"Interview {interview_id} broke off. What came before is stored.")
+        return controls.withdrew
 
     async def _caption_tasks(self, interview_id: str, seat: Seat, screen: Screen) -> None:
         """The conductor captions only answers, so what is said in a task comes from the record."""

@@ -47,8 +47,8 @@ class Keyboard:
 class Pipe:
     """Reads a line only when it is asked for one, so input of any length costs nothing."""
 
-    def __init__(self) -> None:
-        self._lines = _piped_lines()
+    def __init__(self, descriptor: int) -> None:
+        self._lines = _piped_lines(descriptor)
 
     async def read(self) -> str | None:
         line: Future[str | None] = Future()
@@ -60,9 +60,9 @@ class Pipe:
         return await asyncio.wrap_future(line)
 
 
-def _piped_lines() -> Iterator[str]:
+def _piped_lines(descriptor: int) -> Iterator[str]:
     # Not sys.stdin, which Python cannot close at exit while a thread is waiting on it.
-    with suppress(OSError), io.BufferedReader(io.FileIO(0, closefd=False)) as source:
+    with suppress(OSError), io.BufferedReader(io.FileIO(descriptor, closefd=False)) as source:
         wide = source.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", errors="replace")
         for line in text:

@@ -22,8 +22,8 @@ _HINTS = {
 }
 _ENDINGS = {
     "completed": "The interview is complete. Thank you.",
-    "stopped": "The interview has stopped. What came before is kept.",
-    "abandoned": "The interview ended after a long pause. What came before is kept.",
+    "stopped": "The interview has stopped.",
+    "abandoned": "The interview ended after a long pause.",
 }
 
 
@@ -89,7 +89,7 @@ class Screen:
         if view.status == "paused":
             return [
                 ("bold", "\nPaused. Nothing is being recorded.\n"),
-                _hint("Enter to go on  /stop"),
+                _hint("Enter to go on  /stop  /withdraw to stop and erase it all"),
             ]
         panel: Panel = []
         if view.question and view.question != self._question:

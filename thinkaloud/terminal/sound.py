@@ -8,11 +8,11 @@ from contextlib import aclosing
 import numpy as np
 
 from capture import wire
-from capture.sound_card import Device, Frame, Loudspeaker, SoundError, record
+from capture.sound_card import FRAME_S, Device, Frame, Loudspeaker, SoundError, record
 from thinkaloud.cli.output import say_warning
 from thinkaloud.terminal.seat import Message, Seat
 
-ECHO_TAIL_S = 0.35
+ECHO_TAIL_S = 0.4
 """For the room to fall quiet, and for the last of it to come through the microphone's buffer."""
 METER_RANGE_DB = 60
 
@@ -101,7 +101,9 @@ class Sound:
 
     def _send(self, frame: Frame) -> None:
         speaker = None if self._full_duplex else self._speaker
-        shut = speaker is not None and frame.start_s < speaker.quiet_from_s + ECHO_TAIL_S
+        # A count of samples may run a little ahead of the clock, which would let echo in.
+        began_s = min(frame.start_s, time.monotonic() - FRAME_S)
+        shut = speaker is not None and began_s < speaker.quiet_from_s + ECHO_TAIL_S
         self.level = None if shut else _level(frame.pcm)
         # Silence, since sending nothing would be recorded as audio lost.
         pcm = bytes(len(frame.pcm)) if shut else frame.pcm
