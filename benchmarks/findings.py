@@ -19,12 +19,11 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
-from capture.events import ParticipantSaid
 from capture.record import Record
-from extraction.cards import Card, card_id
+from extraction.cards import Card
 from tests.support.embeddings import encoder
 from tests.support.records import RecordBuilder
-from tests.support.studies import add, grouped
+from tests.support.studies import add, card_on, grouped
 from thinkaloud.findings import embed_new_cards, regroup
 from thinkaloud.store import Store
 
@@ -170,22 +169,7 @@ def _interview(id: str, remarks: Sequence[str]) -> tuple[Record, list[Card]]:
     for t, remark in enumerate(remarks):
         builder.say(t, remark)
     record = replace(builder.finish(len(remarks)).build(id), study="study")
-    return record, [
-        Card(
-            id=card_id(id, str(said.id)),
-            interview_id=id,
-            signal_type="struggling_moment",
-            engine="benchmark",
-            quote=said.event.text,
-            utterance_id=said.id,
-            quote_span=(0, len(said.event.text)),
-            headline=said.event.text,
-            claim="",
-            evidence_grade="direct",
-            confidence=0.7,
-        )
-        for said in record.of(ParticipantSaid)
-    ]
+    return record, [card_on(record, number) for number in range(len(remarks))]
 
 
 def main() -> None:

@@ -64,7 +64,7 @@ def neighbours(asked: Sequence[Profile], among: Sequence[Profile]) -> Iterator[s
     for index, profile in enumerate(among):
         for key in _places(profile):
             by_place[key].append(index)
-    means = np.stack([profile.meaning / profile.scale for profile in among])
+    means = np.stack([profile.meaning / profile.length for profile in among])
     kept = min(NEIGHBOURS, len(among))
     for start in range(0, len(asked), _ROWS_AT_ONCE):
         block = asked[start : start + _ROWS_AT_ONCE]

@@ -94,9 +94,9 @@ def _can_found(item: Item, by_id: Mapping[str, Item]) -> bool:
     obstacle = by_id.get(item.card.obstacle_id or "")
     if obstacle is None:
         return True
-    # A wish can follow an obstacle in time and still be about something else.
-    wish = item.card.signal_type == "desired_outcome" and bool(words_of(item.traits))
-    return wish and float(item.vector @ obstacle.vector) < UNRELATED_BELOW
+    # A wish or a workaround can follow an obstacle in time and still be about something else.
+    worded = item.traits.spoken and bool(words_of(item.traits))
+    return worded and float(item.vector @ obstacle.vector) < UNRELATED_BELOW
 
 
 def _starting_clusters(

@@ -1,8 +1,8 @@
 """How likely two groups of cards are to be about the same thing.
 
-Every measure starts from a mean over all pairs of cards, one from each group, so a group cannot
-drift from one subject to another through a chain of near neighbours. Such a mean is the dot product
-of two sums, which makes it as cheap for large groups as for single cards.
+A group is compared as a whole, so it cannot drift from one subject to another through a chain of
+near neighbours. Every measure is a dot product of two sums, which makes it as cheap for large
+groups as for single cards.
 """
 
 import math
@@ -22,7 +22,7 @@ WORDS = 0.6
 ON_A_PAGE = 0.2
 """There are only so many things to say of a task, so the same words mean more."""
 OTHER_PAGE = -0.25
-SAME_CONTROL = 0.25
+SAME_CONTROL = 0.15
 OTHER_FAULT = -0.3
 
 
@@ -58,9 +58,8 @@ class Profile:
     routes: Tally
     controls: Tally
     faults: Tally
-    scale: float = 1
-    """What turns the sum into a mean. It is somewhat less than the size when wordings vary, since
-    people who put one problem in many ways should not be kept apart by that."""
+    length: float = 1
+    """Of the sum. It falls short of the size as wordings vary."""
 
     @classmethod
     def of(cls, traits: Traits, vector: Vectors, rarity: Mapping[str, float]) -> Self:
@@ -77,7 +76,7 @@ class Profile:
     def add(self, other: Self) -> None:
         self.meaning = self.meaning + other.meaning
         self.size += other.size
-        self.scale = math.sqrt(self.size * math.sqrt(self.meaning @ self.meaning))
+        self.length = math.sqrt(self.meaning @ self.meaning)
         self.words.add(other.words)
         self.routes.add(other.routes)
         self.controls.add(other.controls)
@@ -87,10 +86,14 @@ class Profile:
 def likeness(one: Profile, other: Profile) -> float:
     if one.faults.overlap(other.faults):
         return math.inf
-    score = float(one.meaning @ other.meaning) / (one.scale * other.scale)
-    score += WORDS * math.sqrt(one.words.overlap(other.words))
+    lengths = one.length * other.length
+    score = float(one.meaning @ other.meaning) / lengths
     if one.routes.count or other.routes.count:
         score += ON_A_PAGE
+    else:
+        # The centres of large, loose groups all look alike, and here no page keeps them apart.
+        score *= math.sqrt(lengths / (one.size * other.size))
+    score += WORDS * math.sqrt(one.words.overlap(other.words))
     if one.routes.count and other.routes.count:
         score += OTHER_PAGE * (1 - one.routes.overlap(other.routes))
         score += SAME_CONTROL * one.controls.overlap(other.controls)

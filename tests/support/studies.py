@@ -1,8 +1,31 @@
 """Puts records through extraction and grouping, as the job does."""
 
+from dataclasses import replace
+
+from capture import events
+from extraction.cards import Card, card_id
 from extraction.runs import Run
 from tests.support.embeddings import encoder, extract_evidence
 from thinkaloud.findings import regroup
+
+
+def card_on(record, number=0, **fields):
+    """A struggle that quotes the whole of one utterance."""
+    said = record.of(events.ParticipantSaid)[number]
+    card = Card(
+        id=card_id(record.id, str(said.id)),
+        interview_id=record.id,
+        signal_type="struggling_moment",
+        engine="test",
+        quote=said.event.text,
+        utterance_id=said.id,
+        quote_span=(0, len(said.event.text)),
+        headline=said.event.text,
+        claim="",
+        evidence_grade="direct",
+        confidence=0.8,
+    )
+    return replace(card, **fields)
 
 
 def add(store, record, cards=None):

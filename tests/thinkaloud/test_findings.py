@@ -6,12 +6,11 @@ import pytest
 
 from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
 from capture import events
-from extraction.cards import Card, card_id
 from extraction.findings.grouping import group
 from extraction.runs import Run
 from tests.support.embeddings import encoder
 from tests.support.records import RecordBuilder
-from tests.support.studies import add, grouped
+from tests.support.studies import add, card_on, grouped
 from thinkaloud.errors import BadInput
 from thinkaloud.evidence import record_of
 from thinkaloud.findings import embed_new_cards, findings_json, regroup
@@ -35,24 +34,6 @@ def interview(id, *remarks, **details):
     for t, remark in enumerate(remarks):
         builder.say(10 * t, remark)
     return replace(builder.finish(99).build(id), **{"study": STUDY} | details)
-
-
-def card_on(record, number=0, **fields):
-    said = record.of(events.ParticipantSaid)[number]
-    card = Card(
-        id=card_id(record.id, str(said.id)),
-        interview_id=record.id,
-        signal_type="struggling_moment",
-        engine="test",
-        quote=said.event.text,
-        utterance_id=said.id,
-        quote_span=(0, len(said.event.text)),
-        headline=said.event.text,
-        claim="",
-        evidence_grade="direct",
-        confidence=0.8,
-    )
-    return replace(card, **fields)
 
 
 def hear(store, id, *remarks, card=None, **details):
@@ -154,8 +135,11 @@ def test_an_interview_moved_to_another_study_takes_its_cards_along(store):
 def test_each_planted_fault_is_one_finding_and_the_control_has_none(store):
     for shop, expected in (("faulty", 1), ("control", 0)):
         people = list(shoppers(8, seed=0, shop=shop, words="tuning"))
-        cards = {c.id: c for p in people for c in add(store, replace(p.record, study=shop))}
-        subjects = subjects_of(grouped(store, shop), cards, people)
+        cards = {}
+        for shopper in people:
+            cards |= {card.id: card for card in add(store, replace(shopper.record, study=shop))}
+            findings = grouped(store, shop)  # after each interview, as in a live study
+        subjects = subjects_of(findings, cards, people)
         assert [len(findings_for(fault, subjects)) for fault in FAULTS] == [expected] * 3
 
 

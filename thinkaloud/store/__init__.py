@@ -1,47 +1,55 @@
 """Where everything is kept: a database, and a folder of media and reports."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import URL, Engine
 
 from thinkaloud.errors import Failure
+from thinkaloud.store.access import AccessStore
+from thinkaloud.store.chores import ChoreStore
 from thinkaloud.store.database import open_database
+from thinkaloud.store.erasures import ErasureStore
 from thinkaloud.store.evidence import EvidenceStore
 from thinkaloud.store.files import FileStore
 from thinkaloud.store.findings import FindingStore
 from thinkaloud.store.groupings import GroupingStore
+from thinkaloud.store.inbox import Inbox
 from thinkaloud.store.interviews import InterviewStore
+from thinkaloud.store.listings import Listings
 from thinkaloud.store.studies import StudyStore
 
+DATABASE_NAME = "thinkaloud.db"
 
-@dataclass(frozen=True)
+
 class Store:
     """Every method blocks. From the event loop, call them in a thread."""
 
-    folder: Path
-    engine: Engine
-    studies: StudyStore
-    interviews: InterviewStore
-    evidence: EvidenceStore
-    findings: FindingStore
-    groupings: GroupingStore
-    files: FileStore
+    def __init__(self, folder: Path, engine: Engine) -> None:
+        self.folder = folder
+        self.engine = engine
+        self.files = FileStore(folder)
+        self.access = AccessStore(engine)
+        self.chores = ChoreStore(engine)
+        self.erasures = ErasureStore(engine)
+        self.evidence = EvidenceStore(engine)
+        self.findings = FindingStore(engine)
+        self.groupings = GroupingStore(engine)
+        self.inbox = Inbox(engine)
+        self.interviews = InterviewStore(engine)
+        self.listings = Listings(engine)
+        self.studies = StudyStore(engine)
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
-        _create_private_folder(folder)
-        url = URL.create("sqlite", database=str(folder / "thinkaloud.db"))
-        engine = open_database(url, lock=folder / "migrate.lock")
-        stores = StudyStore(engine), InterviewStore(engine), EvidenceStore(engine)
-        grouped = FindingStore(engine), GroupingStore(engine)
-        return cls(folder, engine, *stores, *grouped, FileStore(folder))
+        create_private_folder(folder)
+        url = URL.create("sqlite", database=str(folder / DATABASE_NAME))
+        return cls(folder, open_database(url, lock=folder / "migrate.lock"))
 
     def close(self) -> None:
         self.engine.dispose()
 
 
-def _create_private_folder(folder: Path) -> None:
+def create_private_folder(folder: Path) -> None:
     if folder.is_dir():
         return
     try:
