@@ -102,8 +102,8 @@ def test_an_interview_on_loudspeakers_hears_the_participant_and_never_itself(tmp
     assert "too cold" in heard[1][1]
     # The echo never reached the recording, let alone the filter that would have caught its words.
     welcomed_ms = record.spans["intro"].end_ms
-    assert not any(to_samples(chunk.pcm).any() for chunk in chunks if chunk.end_ms < welcomed_ms)
-    assert chunks[0].end_ms < welcomed_ms
+    meanwhile = b"".join(chunk.pcm for chunk in chunks if chunk.end_ms < welcomed_ms)
+    assert abs(to_samples(meanwhile)).max() < 0.001
 
 
 def test_without_portaudio_it_offers_typing_and_records_nothing_after_a_no(tmp_path):

@@ -14,7 +14,7 @@ from runtime.ledger import Ledger
 from studies.recruiting import Answer
 from thinkaloud.cli.output import say
 from thinkaloud.engines import BROWSER_VOICE, Engines, Lineup
-from thinkaloud.erasure import erase
+from thinkaloud.erasure import finish_erasures
 from thinkaloud.errors import Failure
 from thinkaloud.evidence import record_of
 from thinkaloud.live import LiveInterviews
@@ -89,7 +89,8 @@ class Sitting:
         finally:
             await live.suspend_all()
         if withdrew:
-            await asyncio.to_thread(erase, self.store, begun[0].id)
+            await asyncio.to_thread(self.store.erasures.remove, begun[0].id, "withdrawn", ())
+            await asyncio.to_thread(finish_erasures, self.store)
             say("All of it has been erased.")
             return None
         return await asyncio.to_thread(record_of, self.store, begun[0].id)
