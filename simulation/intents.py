@@ -1,0 +1,108 @@
+"""Takes an intent apart: the gesture, what it is aimed at, and any text that goes with it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Gesture = Literal["type", "click", "back", "none", "other"]
+
+QUOTED = re.compile(r"""["“]([^"”]*)["”]|(?<!\w)['‘](.+?)['’](?!\w)""")
+
+_LEAD_IN = re.compile(
+    r"^(?:(?:ok(?:ay)?|right,|well|so|now|next,|then|first,|maybe|hmm+|please|just|time to"
+    r"|try(?:ing)? to|i(?:['’]d| would)? (?:want|need|like|have|wish) to"
+    r"|i(?:['’]m| am) (?:going|trying) to|i(?:['’]ll| will| should| guess| think| want| need)"
+    r"|let(?:['’]s| me| us)|(?:how )?(?:can|do) i|is there a way to"
+    r"|find (?:a|some) (?:way|place) to|where(?:['’]s| is| are| can i| do i))[ ,]+)+",
+    re.IGNORECASE,
+)
+_CONCLUDES = re.compile(
+    r"^(nothing|none|no (further|more) |that['’]?s? (is )?(it|all|me|everything|done)\b"
+    r"|all (done|set)|i(['’]m| am|['’]ve| have) (all )?(done|finished|giving up|had enough)\b"
+    r"|(i )?giv(e|ing) up|(stop|leave it|finish) (here|there)|walk away|call it a day"
+    r"|(done|finished)\W*$|(the )?task (is )?(complete|done|finished))",
+    re.IGNORECASE,
+)
+_GOES_BACK = re.compile(
+    r"^((go|head|navigate|step) back|return)( (a|one) (page|step|screen)| to (the )?"
+    r"((previous|last|earlier) (page|screen)|(page|screen) before|where i was))?\W*$"
+    r"|browser(['’]s)? back",
+    re.IGNORECASE,
+)
+_CLICKS = re.compile(
+    r"^(?:click|tap|press|hit|push|select|choose|pick(?! up)|tick|use|try|follow|open(?: up)?|visit"
+    r"|see|view|find(?: out)?|read|check(?! ?out)|(?:go|head|navigate|get) (?:over )?to"
+    r"|(?:have a )?look at|show me)(?: on)? ",
+    re.IGNORECASE,
+)
+_BESIDE = re.compile(r" (?:next to|beside|alongside|in the row (?:of|for)) (.+)$", re.IGNORECASE)
+_TYPES = r"(?:type|enter|put|write|paste|key|input|fill)(?: in| out)?"
+_TYPING = tuple(
+    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    for pattern in (
+        rf"^{_TYPES} (?P<value>\".*\") (?:in|into|as|for) (?P<target>.+)$",
+        rf"^{_TYPES} (?P<target>.+?) with (?P<value>.+)$",
+        rf"^{_TYPES} (?P<value>.+) (?:in|into|as|under) (?P<target>.+)$",
+        rf"^{_TYPES} (?P<target>(?:my|the|a) .+?)[,:] (?P<value>.+)$",
+        r"^(?P<target>search|look)(?: the \w+)? (?:for|up) (?P<value>.+)$",
+        r"^(?:set|change|update) (?P<target>.+?) to (?P<value>.+)$",
+        r"^(?P<target>say|reply|ask|tell \w+|rename .+? to|(?:name|call) it)[:,]? (?P<value>.+)$",
+    )
+)
+_VALUE_LIKE = re.compile(r"\S+@\S+\w|\b[A-Z]{4,}\d*\b|\+?\b[\w-]*\d[\w/.-]*(?: \d\w*)*\b")
+
+
+@dataclass(frozen=True)
+class Intent:
+    words: str
+    """All of it but the lead-in."""
+    gesture: Gesture
+    target: str
+    is_literal: bool = False
+    """The target was in quotes, so it was read off the screen."""
+    beside: str = ""
+    value: str | None = None
+
+
+def read_intent(text: str) -> Intent:
+    text = " ".join(text.split())
+    words = _LEAD_IN.sub("", text).rstrip(".!?")
+    if not words or _CONCLUDES.match(text) or _CONCLUDES.match(words):
+        return Intent(words, "none", "")
+    if _GOES_BACK.search(words):
+        return Intent(words, "back", "go back to the previous page")
+    for pattern in _TYPING:
+        if found := pattern.match(words):
+            target, value = found["target"], found["value"]
+            label = quoted_in(target)
+            target = "search" if target.lower() == "look" else target
+            return Intent(words, "type", label or target, bool(label), value=_unquoted(value))
+    if typing := re.match(rf"{_TYPES} (.+)", words, re.IGNORECASE):
+        rest = typing[1]
+        value = value_in(rest)
+        target = rest.replace(value, " ") if value else rest
+        return Intent(words, "type", target.strip(" \"'“”"), value=value)
+    target, beside = _CLICKS.sub("", words), ""
+    gesture: Gesture = "other" if target == words else "click"
+    unquoted = QUOTED.sub(lambda quote: "_" * len(quote[0]), target)
+    if near := _BESIDE.search(unquoted):
+        target, beside = target[: near.start()], _unquoted(target[near.start(1) :])
+    label = quoted_in(target) if gesture == "click" else None
+    return Intent(words, gesture, label or target, bool(label), beside)
+
+
+def quoted_in(text: str) -> str | None:
+    found = QUOTED.search(text)
+    return found and (found[1] or found[2])
+
+
+def value_in(text: str) -> str | None:
+    """What looks meant for typing: a quotation, an address, a code or a number."""
+    found = _VALUE_LIKE.search(text)
+    return quoted_in(text) or (found[0] if found else None)
+
+
+def _unquoted(text: str) -> str:
+    if len(text) > 1 and text[0] in "\"“'‘" and text[-1] in "\"”'’":
+        return text[1:-1]
+    return quoted_in(text) or text

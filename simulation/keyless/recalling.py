@@ -1,0 +1,163 @@
+"""Answers debrief questions from what was seen and done, and owns up to what was not."""
+
+import re
+from collections.abc import Sequence
+
+from simulation.keyless.goals import Goal
+from simulation.keyless.memory import Episode, Memory, Trouble
+from simulation.meaning import Meaning, senses
+
+_FACETS = {
+    "expected": r"\b(expect\w*|hop(e|ed|ing)|thought would|looking for)\b",
+    "change": r"\b(chang\w+|improv\w+|better|easier|differently|help\w*|wish|ideal\w*)\b",
+    "did": r"\b(did you (do|try)|(do|happened) next|then what|get (past|a?round)|deal with)\b",
+    "felt": r"\b(feel|felt|react\w*|matter\w*|affect\w*|bother\w*|mean for you)\b",
+}
+_TELLINGS: dict[Trouble, dict[str, str]] = {
+    "missing": {
+        "what": 'I couldn\'t find where to enter my {subject}. I looked for it on "{place}".',
+        "expected": 'I expected a clearly labelled {subject} field on "{place}".',
+        "felt": "It was frustrating, because I had the {subject} and saw nowhere to use it.",
+        "change": "I'd want the {subject} field in plain sight.",
+    },
+    "hidden": {
+        "what": 'The {subject} field was hidden under "{detail}", so it was hard to find.',
+        "expected": 'I expected to see it straight away. "{detail}" doesn\'t suggest a {subject}.',
+        "felt": "I was relieved to find it, but annoyed that I had to hunt for the {subject}.",
+        "change": 'I\'d take the {subject} field out from under "{detail}".',
+    },
+    "vague_error": {
+        "what": 'I got "{detail}" on the {subject}, and I didn\'t understand what was wrong.',
+        "expected": "I expected the message to say what was wrong with the {subject}.",
+        "felt": "That error was confusing. As far as I could tell my {subject} was fine.",
+        "change": "I'd want the error to say how the {subject} should be written.",
+    },
+    "error": {
+        "what": 'I was stopped at the {subject}. It said "{detail}".',
+        "expected": "I expected the {subject} to go through the first time.",
+        "felt": "The message about the {subject} slowed me down a little.",
+        "change": "I'd want to know what the {subject} needs before I get it wrong.",
+    },
+    "surprise": {
+        "what": "The total went up from {detail}, because of {subject}. I didn't expect that.",
+        "expected": "I expected the first total that I saw to be the price I would pay.",
+        "felt": "I was annoyed to see the total price go from {detail} so late.",
+        "change": "I'd want to be told about {subject} from the start.",
+    },
+    "dead": {
+        "what": 'I clicked "{subject}" and nothing happened.',
+        "expected": 'I expected "{subject}" to do something that I could see.',
+        "felt": 'It was confusing. I couldn\'t tell whether "{subject}" had worked.',
+        "change": 'I\'d want some response when I click "{subject}".',
+    },
+    "lost": {
+        "what": 'I couldn\'t find a way to {subject}. Nothing on "{place}" seemed to lead there.',
+        "expected": "I expected a link or button that said something like {subject}.",
+        "felt": "It was frustrating not to know where to go to {subject}.",
+        "change": "I'd want an obvious way to {subject}.",
+    },
+}
+_TOPICS: dict[Trouble, str] = {
+    "missing": "find field",
+    "hidden": "find hidden",
+    "vague_error": "error message",
+    "error": "error message",
+    "surprise": "total price cost",
+    "dead": "click nothing",
+    "lost": "find",
+}
+_ANY_TROUBLE = re.compile(
+    r"\b(hesitat\w+|stuck|difficult\w*|hard\w*|confus\w+|frustrat\w+|problem\w*|trouble|surpris\w+"
+    r"|slow\w*|unclear|unsure|anything else|stood out|annoy\w+|paus\w+)\b"
+)
+_OVERALL = re.compile(
+    r"\b(overall|in general|how (was|did) (it|that|the task)|walk me|talk me|take me|experience"
+    r"|how far|finish\w*|went well|easy)\b"
+)
+_FOLLOWS_UP = re.compile(r"\b(that|it|there|then|more|instead|next|why|this)\b")
+_ELSEWHERE = re.compile(
+    r"\b(usually|normally|last time|in your (life|work|job)|other (site|shop|app)s?)\b"
+)
+_NOTHING_MORE = (
+    "I don't have anything to add to that.",
+    "That's all I noticed.",
+    "No, nothing more.",
+)
+
+
+def answer(
+    question: str,
+    memory: Memory,
+    goals: Sequence[Goal],
+    earlier: Sequence[tuple[str, str]],
+    meaning: Meaning,
+) -> str:
+    asked = question.lower()
+    said = " ".join(reply for _, reply in earlier)
+    candidates = _candidates(asked, memory, goals, [reply for _, reply in earlier], meaning)
+    unsaid = (telling for telling in candidates if telling and telling not in said)
+    return next(unsaid, _NOTHING_MORE[len(earlier) % len(_NOTHING_MORE)])
+
+
+def _candidates(
+    asked: str, memory: Memory, goals: Sequence[Goal], replies: list[str], meaning: Meaning
+) -> list[str]:
+    if _ELSEWHERE.search(asked):
+        return ["I can only speak for what I saw just now."]
+    last_sentence = re.split(r"(?<=[.?!”\"]) (?=\w+ \w+ \w)", asked)[-1]
+    facet = next((f for f, sign in _FACETS.items() if re.search(sign, last_sentence)), "what")
+    episodes = memory.episodes
+    if named := _named_episode(asked, episodes, meaning):
+        return _tell(named, facet)
+    if memory.total and senses(asked) & senses("total price pay"):
+        return [f"The total I last saw was {memory.total}, and it never went up on me."]
+    if _OVERALL.search(asked):
+        return [_summary(memory, goals), *(_tell(each, "what")[0] for each in episodes)]
+    current = next((e for r in reversed(replies) for e in episodes if r in _tell(e, "what")), None)
+    if (
+        current
+        and not _ANY_TROUBLE.search(asked)
+        and (facet != "what" or _FOLLOWS_UP.search(asked))
+    ):
+        return _tell(current, facet)
+    if _ANY_TROUBLE.search(asked) or facet != "what":
+        return [_tell(each, facet)[0] for each in episodes] or ["Nothing got in my way."]
+    visited = [_title(place) for place in memory.places if senses(place) & senses(asked)]
+    if visited:
+        return [f'I went through "{visited[0]}", and I have nothing particular to say about it.']
+    return ["I didn't see anything about that, so I can't say."]
+
+
+def _named_episode(asked: str, episodes: Sequence[Episode], meaning: Meaning) -> Episode | None:
+    def fit(episode: Episode) -> float:
+        own = f"{episode.subject} {episode.detail}"
+        shared = (
+            len(senses(asked) & senses(own))
+            + len(senses(asked) & senses(_TOPICS[episode.kind])) / 2
+        )
+        return shared + meaning.cosine(asked, _tell(episode, "what")[0])
+
+    best = max(episodes, key=fit, default=None)
+    return best if best and fit(best) > 1.1 else None
+
+
+def _tell(episode: Episode, first: str) -> list[str]:
+    """Everything that can be said of it, with the side that was asked about first."""
+    facts = {"subject": episode.subject, "detail": episode.detail, "place": _title(episode.place)}
+    sides = {side: words.format(**facts) for side, words in _TELLINGS[episode.kind].items()}
+    sides["did"] = episode.outcome
+    return [telling for telling in (sides.pop(first), *sides.values()) if telling]
+
+
+def _summary(memory: Memory, goals: Sequence[Goal]) -> str:
+    route = ", then ".join(f'"{_title(place)}"' for place in memory.route[:6])
+    went = f"I went through {route}. " if route else ""
+    if memory.goal < len(goals):
+        return f"{went}I didn't manage to {goals[memory.goal].spoken}."
+    sign = f', because it said "{memory.ending}"' if memory.ending else ""
+    smooth = "" if memory.episodes else " It was straightforward."
+    return f"{went}I think I finished{sign}.{smooth}"
+
+
+def _title(place: str) -> str:
+    return place.partition(" / ")[0]

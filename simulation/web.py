@@ -1,0 +1,296 @@
+"""A page in Chromium as an environment. Needs Playwright, so import it late."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, Request
+from playwright.async_api import TimeoutError as PageTimeout
+from pydantic import JsonValue, ValidationError
+
+from simulation.actions import ACTIONS, Action
+from simulation.chromium import launched
+from simulation.controls import Controls, Refusal
+from simulation.driver import BrokenEnvironment, Scene
+from simulation.frames import HEIGHT, WIDTH, BlankFrame, Frame
+from simulation.leaks import leak_warnings
+
+PATIENCE_S = 15.0
+"""For a screenshot, and for each call to `window.__ishEnv`."""
+SETTLE_LIMIT_S = 4.0
+"""A page that never comes to rest is shown as it is after this long."""
+
+_LOOKS = 4
+_WEBGL_ADVICE = (
+    "Headless browsers do not draw WebGL reliably. Use a headed browser on a real GPU, or for a "
+    "simple scene software WebGL (--use-angle=swiftshader)."
+)
+
+# A constructed sheet is the one kind of style that a strict content security policy lets in.
+_VEIL_WIDGET = """(veiled) => {
+  const shadow = document.querySelector("thinkaloud-widget")?.shadowRoot;
+  if (!shadow) return false;
+  if (!shadow.veil) {
+    shadow.veil = new CSSStyleSheet();
+    shadow.adoptedStyleSheets = [...shadow.adoptedStyleSheets, shadow.veil];
+  }
+  const unseen = "* { visibility: hidden !important; transition: none !important }";
+  shadow.veil.replaceSync(veiled ? unseen : "");
+  return true;
+}"""
+_COME_TO_REST = """() => new Promise((resolve) => {
+  const finish = () => resolve(watcher.disconnect());
+  const moving = () => document.getAnimations().some((each) =>
+    each.playState === "running" && isFinite(each.effect.getComputedTiming().endTime));
+  const wait = () => setTimeout(() => (moving() ? (quiet = wait()) : finish()), 100);
+  let quiet = wait();
+  const watcher = new MutationObserver(() => { clearTimeout(quiet); quiet = wait(); });
+  const changes = { subtree: true, childList: true, attributes: true, characterData: true };
+  watcher.observe(document, changes);
+  setTimeout(finish, 1500);
+})"""
+# A screenshot has neither other tabs nor the browser's own bubble on an invalid field. And a
+# blinking caret would make the same screen look changed.
+_KEEP_IN_FRAME = """() => {
+  if (window.__thinkaloudSimulation) return;
+  const notes = (window.__thinkaloudSimulation = []);
+  const steady = new CSSStyleSheet();
+  steady.replaceSync("* { caret-color: transparent !important }");
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, steady];
+  window.open = (url) => (url && location.assign(url), null);
+  const sameTab = (event) => {
+    const opener = event.composedPath().find((part) => part.matches?.("a[href], form"));
+    if (opener?.getAttribute("target") === "_blank") opener.setAttribute("target", "_self");
+  };
+  addEventListener("click", sameTab, true);
+  addEventListener("submit", sameTab, true);
+  addEventListener("invalid", (event) => setTimeout(() => {
+    const field = event.target;
+    if (event.defaultPrevented || document.activeElement !== field) return;
+    const label = (field.labels?.[0]?.innerText || field.placeholder || "").trim();
+    notes.push(`A message points at the "${label}" field: ${field.validationMessage}`);
+  }), true);
+}"""
+
+
+def browser(
+    *, headed: bool = False, software_webgl: bool = False
+) -> AbstractAsyncContextManager[Browser]:
+    arguments = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] if software_webgl else []
+    return launched(headless=not headed, args=arguments)
+
+
+async def new_page(browser: Browser, init_scripts: Iterable[str] = ()) -> Page:
+    """With cookies and storage of its own, which go when the page is closed."""
+    page = await browser.new_page(
+        viewport={"width": WIDTH, "height": HEIGHT}, accept_downloads=False
+    )
+    for script in init_scripts:
+        await page.add_init_script(script)
+    return page
+
+
+class WebEnvironment:
+    def __init__(self, page: Page, url: str) -> None:
+        self.page = page
+        self._origins = {_origin(url)}
+        self._controls: Controls | None = None
+        self._pending: set[Request] = set()
+        self._notes: list[str] = []
+        self._warned: set[str] = set()
+
+    @classmethod
+    async def open(cls, page: Page, url: str | None = None) -> Self:
+        """Goes to `url`, or takes the page where it is. From then on it stays on that origin."""
+        self = cls(page, url or page.url)
+        page.on("request", self._on_request)
+        page.on("requestfinished", lambda request: self._pending.discard(request))
+        page.on("requestfailed", lambda request: self._pending.discard(request))
+        page.on("dialog", self._on_dialog)
+        if url:
+            await self._load(url)
+        self._origins.add(_origin(page.url))  # The start may redirect, say to https or www.
+        await self._fence()
+        await self._settle()
+        return self
+
+    async def meta(self) -> JsonValue:
+        """The page's own `{name, kind, pacing}`, if it has them."""
+        return await self._ask("meta")
+
+    async def state(self) -> JsonValue:
+        """The page's ground truth, if it offers any. For scoring only: no participant sees it."""
+        return await self._ask("state")
+
+    async def look(self) -> Scene:
+        for looks_left in reversed(range(_LOOKS)):
+            try:
+                if scene := await self._look():
+                    return scene
+            except BlankFrame:
+                if not looks_left:
+                    raise BrokenEnvironment(await self._why_blank()) from None
+                await asyncio.sleep(0.3)
+            except Error as error:  # Most likely the page moved on just as it was looked at.
+                if not looks_left or self.page.is_closed():
+                    raise BrokenEnvironment(f"The page was lost: {_gist(error)}") from None
+                await self._settle()
+        raise BrokenEnvironment("The page keeps reloading.")
+
+    async def execute(self, name: str, arguments: Mapping[str, str]) -> str | None:
+        try:
+            async with self._without_widget():
+                if self._controls:
+                    await self._controls.use(name, arguments)
+                else:
+                    await self._execute_declared(name, arguments)
+        except Refusal as refusal:
+            self._notes.append(str(refusal))
+        except Error:
+            self._notes.append("That did not work: it had moved, gone or been covered.")
+        await self._settle()
+        with suppress(Error):
+            self._notes += await self.page.evaluate(
+                "window.__thinkaloudSimulation?.splice(0) ?? []"
+            )
+        notes, self._notes = self._notes, []
+        return " ".join(dict.fromkeys(notes)) or None
+
+    async def _load(self, url: str) -> None:
+        if urlsplit(url).scheme not in ("http", "https"):
+            raise BrokenEnvironment(
+                f"{url} is not a web address: start it with http:// or https://."
+            )
+        try:
+            await self.page.goto(url, wait_until="domcontentloaded")
+        except Error as error:
+            raise BrokenEnvironment(f"{url} did not load: {_gist(error)}") from None
+
+    async def _look(self) -> Scene | None:
+        """None if the widget came up while the picture was being taken."""
+        await self.page.evaluate(_KEEP_IN_FRAME)
+        async with self._without_widget() as had_widget:
+            frame = await asyncio.to_thread(Frame.fitted, await self._screenshot())
+            if not had_widget and await self.page.evaluate(_VEIL_WIDGET, True):
+                return None
+            warnings: list[str] = []
+            if await self.page.evaluate("Boolean(window.__ishEnv)"):
+                self._controls, actions = None, await self._declared_actions()
+                warnings += leak_warnings(actions)
+            else:
+                self._controls = await Controls.find(self.page)
+                actions = self._controls.actions
+        fresh = tuple(warning for warning in warnings if warning not in self._warned)
+        self._warned.update(fresh)
+        return Scene(frame, tuple(actions), self.page.url, fresh)
+
+    async def _screenshot(self) -> bytes:
+        try:
+            # Playwright's way to hide the caret edits the page, which would mask a dead click.
+            return await self.page.screenshot(timeout=PATIENCE_S * 1000, caret="initial")
+        except PageTimeout:
+            message = f"A screenshot took more than {PATIENCE_S:g} s. {_WEBGL_ADVICE}"
+            raise BrokenEnvironment(message) from None
+
+    async def _why_blank(self) -> str:
+        if await self.page.locator("canvas").count():
+            return f"The canvas at {self.page.url} is blank. {_WEBGL_ADVICE}"
+        return f"The page at {self.page.url} is blank, so a participant has nothing to look at."
+
+    async def _declared_actions(self) -> Sequence[Action]:
+        try:
+            return ACTIONS.validate_python(await self._ask("declaredActions"))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = "".join(f"[{part!r}]" for part in first["loc"])
+            message = f"window.__ishEnv.declaredActions(){place}: {first['msg']}"
+            raise BrokenEnvironment(message) from None
+
+    async def _execute_declared(self, name: str, arguments: Mapping[str, str]) -> None:
+        try:
+            result = await self._call("execute", name, dict(arguments))
+        except TimeoutError:
+            raise Refusal("Nothing happened, even after a long wait.") from None
+        except Error as error:
+            if "context was destroyed" in error.message:
+                return  # The action led to another page.
+            raise
+        failure = result.get("thrown") or result.get("value")
+        if isinstance(failure, dict) and not failure.get("ok"):
+            raise Refusal(str(failure.get("error") or "That did not work."))
+
+    async def _ask(self, member: str) -> JsonValue:
+        try:
+            result = await self._call(member)
+        except TimeoutError:
+            result = {"thrown": {"error": f"no answer in {PATIENCE_S:g} s"}}
+        if "thrown" in result:
+            raise BrokenEnvironment(f"window.__ishEnv.{member}(): {result['thrown']['error']}")
+        value: JsonValue = result.get("value")
+        return value
+
+    async def _call(self, member: str, *arguments: object) -> dict[str, Any]:
+        call = """async ([member, values]) => {
+          try { return { value: await window.__ishEnv?.[member]?.(...values) }; }
+          catch (error) { return { thrown: { error: String(error?.message ?? error) } }; }
+        }"""
+        async with asyncio.timeout(PATIENCE_S):
+            result: dict[str, Any] = await self.page.evaluate(call, [member, list(arguments)])
+        return result
+
+    @asynccontextmanager
+    async def _without_widget(self) -> AsyncIterator[bool]:
+        had_widget = await self.page.evaluate(_VEIL_WIDGET, True)
+        try:
+            yield had_widget
+        finally:
+            with suppress(Error):
+                await self.page.evaluate(_VEIL_WIDGET, False)
+
+    async def _settle(self) -> None:
+        deadline = time.monotonic() + SETTLE_LIMIT_S
+        while time.monotonic() < deadline and not self.page.is_closed():
+            with suppress(Error):  # A navigation cuts the wait short, and it starts again.
+                was_loading = bool(self._pending)
+                await self.page.evaluate(_COME_TO_REST)
+                if not was_loading and not self._pending:
+                    return
+        self._pending.clear()  # A long poll holds up one turn, not every turn.
+
+    def _on_request(self, request: Request) -> None:
+        if request.resource_type in ("document", "stylesheet", "script", "fetch", "xhr", "font"):
+            self._pending.add(request)
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.type == "alert":
+            self._notes.append(f"A message popped up: {dialog.message}")
+        with suppress(Error):
+            await dialog.accept()
+
+    async def _fence(self) -> None:
+        """Playwright's routes miss redirects, so this asks Chromium itself."""
+        devtools = await self.page.context.new_cdp_session(self.page)
+        main_frame = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        devtools.on("Fetch.requestPaused", lambda event: self._vet(devtools, main_frame, event))
+        await devtools.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+
+    async def _vet(self, devtools: CDPSession, main_frame: str, event: dict[str, Any]) -> None:
+        request = {"requestId": event["requestId"]}
+        with suppress(Error):
+            if event["frameId"] != main_frame or _origin(event["request"]["url"]) in self._origins:
+                await devtools.send("Fetch.continueRequest", request)
+            else:
+                self._notes.append("That leads to another site, which is not part of this task.")
+                await devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+
+
+def _origin(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.netloc.rpartition("@")[2].lower()
+
+
+def _gist(error: Error) -> str:
+    return error.message.splitlines()[0].partition(": ")[2] or error.message
