@@ -24,6 +24,7 @@ EndReason = Literal[
     "abandoned",
 ]
 FinalStatus = Literal["completed", "stopped", "abandoned"]
+FinalOutcome = Literal["verified", "self_reported", "gave_up", "timed_out", "left"]
 NavigationKind = Literal["start", "load", "push", "replace", "back", "hash"]
 
 # The course of the interview
@@ -63,6 +64,14 @@ class SegmentEnded:
     """Time on the segment's clock, which leaves out pauses, absence and downtime."""
     gave_up: bool = False
     type: Literal["segment_ended"] = "segment_ended"
+
+
+@dataclass(frozen=True)
+class OutcomeOverridden:
+    """A researcher's word on how this entry's task ended. None takes an earlier one back."""
+
+    outcome: FinalOutcome | None
+    type: Literal["outcome_overridden"] = "outcome_overridden"
 
 
 @dataclass(frozen=True)
@@ -255,6 +264,7 @@ Event = Annotated[
     | RuleMetAtStart
     | WrapUpSent
     | SegmentEnded
+    | OutcomeOverridden
     | InterviewEnded
     | Paused
     | Resumed

@@ -11,6 +11,7 @@ from capture.events import (
     Event,
     FinalStatus,
     InterviewEnded,
+    OutcomeOverridden,
     ParticipantSaid,
     SegmentEnded,
     SegmentStarted,
@@ -44,10 +45,13 @@ class Span:
     start_ms: int
     end_ms: int | None = None
     ended: SegmentEnded | None = None
+    overridden: Outcome | None = None
 
     @property
     def outcome(self) -> Outcome:
         """How the task ended. Meaningful for an observation."""
+        if self.overridden:
+            return self.overridden
         if self.ended is None:
             return "in_progress"
         match self.ended.reason:
@@ -113,6 +117,8 @@ class Record:
             elif isinstance(entry.event, SegmentEnded):
                 begun = spans[entry.segment]
                 spans[entry.segment] = Span(begun.segment, begun.start_ms, entry.t_ms, entry.event)
+            elif isinstance(entry.event, OutcomeOverridden):
+                spans[entry.segment] = replace(spans[entry.segment], overridden=entry.event.outcome)
         return spans
 
     @property

@@ -1,8 +1,80 @@
-"""Erases an interview and all that was derived from it."""
+"""The second half of an erasure: every trace outside the rows.
+
+The rows go in one transaction, which leaves an unfinished note. What follows can be repeated, and
+is, by whichever process next finds that note.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock
 
 from thinkaloud.store import Store
+from thinkaloud.store.database import scrub
+
+ERASURE_LOCK = "erasure.lock"
+
+_READS_SPEECH = ("capture", "debrief", "extraction", "runtime", "inference")
 
 
-def erase(store: Store, interview_id: str) -> None:
-    store.interviews.erase(interview_id)
-    store.files.erase(interview_id)
+def finish_erasures(store: Store) -> None:
+    if not store.erasures.unfinished():
+        return
+    with FileLock(store.folder / ERASURE_LOCK):
+        if not (notes := store.erasures.unfinished()):
+            return
+        gone = {note.interview_id for note in notes}.intersection(store.erasures.gone())
+        for interview_id in gone:
+            store.files.erase(interview_id)
+        _remove_study_reports(store, {note.study for note in notes})
+        for interview_id in gone:
+            store.files.erase(interview_id)  # A study report in the making may have cut clips.
+        store.files.remove_abandoned_scratch()
+        forget_speech()
+        if scrub(store.engine):
+            store.erasures.finish(notes)
+
+
+def remove_leftovers(store: Store) -> None:
+    """What a crash may have left: an upload, or a file written just after its erasure."""
+    store.files.remove_abandoned_scratch()
+    for interview_id in store.erasures.gone():
+        store.files.erase(interview_id)
+
+
+@contextmanager
+def unless_erased(store: Store, interview_id: str) -> Iterator[None]:
+    """For whatever writes an interview's data. If it was erased meanwhile, the files go again,
+    and a failure to write is none."""
+    try:
+        yield
+    except Exception:
+        if store.erasures.exists(interview_id):
+            raise
+    if not store.erasures.exists(interview_id):
+        store.files.erase(interview_id)
+
+
+def forget_speech() -> None:
+    """Empties this process's caches of sentences. Those of models have no size limit, and stay."""
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] in _READS_SPEECH:
+            for value in list(vars(module).values()):
+                if hasattr(type(value), "cache_clear") and value.cache_info().maxsize:
+                    value.cache_clear()
+
+
+def _remove_study_reports(store: Store, studies: set[str | None]) -> None:
+    """In every format. A chore writes the HTML one again."""
+    from thinkaloud.reports import study_report_path
+
+    stale = {chore.subject for chore in store.chores.due() if chore.kind == "regroup"}
+    for study in studies | stale:
+        path = study_report_path(store, study)
+        path.parent.mkdir(exist_ok=True)
+        # Waits for a writer that read the interview before it went.
+        with FileLock(path.with_name(f".{path.stem}.lock")):
+            for report in path.parent.glob(f"{path.stem}.*"):
+                report.unlink(missing_ok=True)
+            store.chores.add(("regroup", study))

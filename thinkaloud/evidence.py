@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from capture.audio import write_wav
-from capture.events import TranscriptCorrected
+from capture.events import OutcomeOverridden, TranscriptCorrected
 from capture.record import Record
 from extraction.evidence import KeylessExtractor
 from extraction.model_extractor import ModelExtractor
@@ -93,7 +93,8 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
     else:
         cards, run = keyless.extract(record), Run(keyless.engine)
     store.evidence.replace(record, cards, run)
-    return max(e.id for e in record.entries if not isinstance(e.event, TranscriptCorrected))
+    afterwards = TranscriptCorrected | OutcomeOverridden
+    return max(e.id for e in record.entries if not isinstance(e.event, afterwards))
 
 
 def write_report(store: Store, interview_id: str) -> None:

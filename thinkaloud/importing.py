@@ -179,10 +179,12 @@ def correct(store: Store, record: Record, choices: Choices) -> Imported:
     )
     if corrected != record:
         store.interviews.rewrite_import(corrected, study.revision)
+    if corrected.study != record.study:
+        store.chores.add(("regroup", record.study))
     return Imported(corrected, casting, is_new=False)
 
 
 def _study(store: Store, handle: str) -> Study:
     details = StudyDetails(handle=handle, title=handle.replace("-", " ").capitalize())
     blank = Script(study=details, segments=(Segment(id=records.SEGMENT, mode="talk"),))
-    return store.studies.get(handle) or store.studies.save(blank)
+    return store.studies.get(handle) or store.studies.save(blank, if_new="draft")

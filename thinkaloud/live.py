@@ -11,12 +11,13 @@ from functools import partial
 
 from capture.audio import Chunk
 from capture.events import Event, InterviewStarted, Left
-from capture.record import Entry, Record
+from capture.record import Entry, Kind, Record
 from runtime.conductor import Conductor
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Machine
 from studies.recruiting import Answer
 from thinkaloud.engines import Engines, Lineup
+from thinkaloud.erasure import unless_erased
 from thinkaloud.store import Store
 from thinkaloud.store.studies import Study
 
@@ -35,11 +36,17 @@ class _Storage:
     async def append(
         self, entries: Sequence[Entry[Event]], origins: Mapping[int, str], alive_ms: int
     ) -> None:
-        append = self.store.interviews.append
-        await asyncio.to_thread(append, self.interview_id, entries, origins, alive_ms)
+        await self._write(self.store.interviews.append, entries, origins, alive_ms)
 
     async def put_audio(self, chunk: Chunk) -> None:
-        await asyncio.to_thread(self.store.files.put_audio, self.interview_id, chunk)
+        await self._write(self.store.files.put_audio, chunk)
+
+    async def _write(self, write: Callable[..., None], *content: object) -> None:
+        def guarded() -> None:
+            with unless_erased(self.store, self.interview_id):
+                write(self.interview_id, *content)
+
+        await asyncio.to_thread(guarded)
 
 
 class LiveInterviews:
@@ -68,6 +75,7 @@ class LiveInterviews:
         consent: str,
         participant: str | None,
         answers: Mapping[str, Answer] | None = None,
+        kind: Kind = "live",
     ) -> str:
         """Starts an interview, and returns the token that opens it."""
         lineup = await self.lineup_for(study)
@@ -78,7 +86,7 @@ class LiveInterviews:
         entries += machine.handle(Left(), 0)  # until their first connection
         now = datetime.now(UTC)
         interview_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        record = Record(interview_id, study.script, now, entries, participant, study.handle)
+        record = Record(interview_id, study.script, now, entries, participant, study.handle, kind)
         token = secrets.token_urlsafe(32)
         await asyncio.to_thread(self._store.interviews.create, record, study.revision, token)
         await self._open(interview_id, after_downtime=False)
@@ -108,24 +116,29 @@ class LiveInterviews:
 
     async def drop(self, interview_id: str) -> None:
         """Stops conducting an interview at once, and closes its connections."""
-        if conductor := self._conductors.get(interview_id):
+        async with self._opening:  # It may be opening for a reconnection just now.
+            conductor = self._conductors.get(interview_id)
+        if conductor is not None:
             task = self._tasks[conductor]
             task.cancel()
             await asyncio.wait((task,))
 
-    async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor:
+    async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor | None:
         async with self._opening:
             conductor = self._conductors.get(interview_id)
             if conductor is None or conductor.closed:
                 conductor = await self._load(interview_id, after_downtime)
+                if conductor is None:
+                    return None
                 self._conductors[interview_id] = conductor
                 task = self._tasks[conductor] = asyncio.create_task(conductor.run())
                 task.add_done_callback(partial(self._forget, interview_id, conductor))
             return conductor
 
-    async def _load(self, interview_id: str, after_downtime: bool) -> Conductor:
+    async def _load(self, interview_id: str, after_downtime: bool) -> Conductor | None:
         stored = await asyncio.to_thread(self._store.interviews.get, interview_id)
-        assert stored is not None
+        if stored is None:  # erased
+            return None
         record, storage = stored.record, _Storage(self._store, interview_id)
         lineup = await asyncio.to_thread(self._engines.lineup, record.script.defaults.language)
         last_chunk = await asyncio.to_thread(self._store.files.last_audio, interview_id)

@@ -1,9 +1,13 @@
-"""A running server: live interviews behind the routes, and extraction after each one."""
+"""A running server: live interviews behind the routes, and the work that follows them."""
 
 import asyncio
+import logging
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from datetime import UTC, datetime
+from functools import partial
 from typing import Protocol
 
 from filelock import FileLock, Timeout
@@ -11,14 +15,24 @@ from filelock import FileLock, Timeout
 from capture.record import Record
 from thinkaloud import jobs
 from thinkaloud.engines import Engines
-from thinkaloud.erasure import erase
+from thinkaloud.erasure import finish_erasures, forget_speech, remove_leftovers
 from thinkaloud.errors import Failure
-from thinkaloud.evidence import record_of
 from thinkaloud.live import LiveInterviews
-from thinkaloud.server import create_app
-from thinkaloud.server.enrolment import FindStudy
+from thinkaloud.server.app import create_app
 from thinkaloud.server.network import listening
 from thinkaloud.store import Store
+from thinkaloud.store.erasures import Erasure
+from thinkaloud.workspace import Workspace
+from thinkaloud.workspace.upkeep import SERVER_LOCK, do_chores
+
+THREADS = 32
+"""Requests wait on the store in threads, and must leave some for running interviews."""
+EXTRACTIONS_AT_ONCE = 4
+POLL_S = 0.5
+RETRY_ERASURES_S = 30
+RETENTION_CHECK_S = 3600
+
+log = logging.getLogger(__name__)
 
 
 class Announcer(Protocol):
@@ -28,12 +42,15 @@ class Announcer(Protocol):
 
     def failed(self, record: Record, error: Exception) -> None: ...
 
+    def erased(self, note: Erasure) -> None: ...
+
 
 @contextmanager
 def sole_server(store: Store) -> Iterator[None]:
     """Two servers on one data folder would both conduct its running interviews."""
     try:
-        held = FileLock(store.folder / "server.lock").acquire(blocking=False)
+        # A command that asks whether a server runs holds the lock for an instant.
+        held = FileLock(store.folder / SERVER_LOCK).acquire(timeout=0.2)
     except Timeout:
         raise Failure(
             f"Another thinkaloud is already serving {store.folder}. Name another folder with "
@@ -45,47 +62,99 @@ def sole_server(store: Store) -> Iterator[None]:
 
 @asynccontextmanager
 async def serving(
-    store: Store,
-    engines: Engines,
-    listener: socket.socket,
-    *,
-    find_study: FindStudy,
-    public_url: str | None,
-    announcer: Announcer,
+    workspace: Workspace, engines: Engines, listener: socket.socket, announcer: Announcer
 ) -> AsyncIterator[None]:
-    extractions: set[asyncio.Task[None]] = set()
-
-    def extract(record: Record) -> None:
-        task = asyncio.create_task(_extract(record, announcer))
-        extractions.add(task)
-        task.add_done_callback(extractions.discard)
-
-    async def withdraw(interview_id: str) -> None:
-        await live.drop(interview_id)
-        await asyncio.to_thread(erase, store, interview_id)
-
+    store = workspace.store
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
+    workspace.address.leave_in(store.folder)
+    extractions = _Extractions(store, announcer)
+    live = LiveInterviews(store, engines, on_begun=announcer.began, on_settled=extractions.start)
+    erasures = _ErasureWatch(store, live, announcer)
+    await asyncio.to_thread(remove_leftovers, store)
     async with AsyncExitStack() as stack:
         stack.enter_context(jobs.running_jobs(store, "server", engines.settings))
-        stack.push_async_callback(_finish, extractions)
-        live = LiveInterviews(store, engines, on_begun=announcer.began, on_settled=extract)
+        stack.push_async_callback(extractions.finish)
         stack.push_async_callback(live.suspend_all)
         for interview_id in store.interviews.awaiting_extraction():
-            extract(record_of(store, interview_id))
+            extractions.start(workspace.interviews.record(interview_id))
         await live.resume_all()
-        await stack.enter_async_context(
-            listening(create_app(store, live, find_study, withdraw, public_url), listener)
-        )
+        for routine in (
+            every(POLL_S, erasures.look),
+            every(POLL_S, _in_thread(partial(do_chores, workspace, jobs_running=True))),
+            every(RETRY_ERASURES_S, _in_thread(partial(finish_erasures, store))),
+            every(RETENTION_CHECK_S, _in_thread(workspace.care.erase_overdue)),
+        ):
+            await stack.enter_async_context(routine)
+        await stack.enter_async_context(listening(create_app(workspace, live), listener))
         yield
 
 
-async def _extract(record: Record, announcer: Announcer) -> None:
+@asynccontextmanager
+async def every(pause_s: float, work: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
+    """Does the work now, and again after each pause. On leaving, a round under way finishes."""
+    stopping = asyncio.get_running_loop().create_future()
+
+    async def repeat() -> None:
+        while not stopping.done():
+            try:
+                await work()
+            except Exception:
+                log.exception("Background work failed, and will be tried again")
+                await asyncio.wait([stopping], timeout=RETRY_ERASURES_S)
+            await asyncio.wait([stopping], timeout=pause_s)
+
+    task = asyncio.create_task(repeat())
     try:
-        await asyncio.to_thread(jobs.extract, record.id, record.entries[-1].id)
-    except Exception as error:
-        announcer.failed(record, error)
-    else:
-        announcer.reported(record)
+        yield
+    finally:
+        stopping.set_result(None)
+        await task
 
 
-async def _finish(extractions: set[asyncio.Task[None]]) -> None:
-    await asyncio.gather(*extractions)
+def _in_thread(work: Callable[[], object]) -> Callable[[], Awaitable[object]]:
+    return partial(asyncio.to_thread, work)
+
+
+class _Extractions:
+    def __init__(self, store: Store, announcer: Announcer) -> None:
+        self._store = store
+        self._announcer = announcer
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._turns = asyncio.Semaphore(EXTRACTIONS_AT_ONCE)
+
+    def start(self, record: Record) -> None:
+        task = asyncio.create_task(self._extract(record))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def finish(self) -> None:
+        await asyncio.gather(*self._tasks)
+
+    async def _extract(self, record: Record) -> None:
+        try:
+            async with self._turns:
+                await asyncio.to_thread(jobs.extract, record.id, record.entries[-1].id)
+            announce = partial(self._announcer.reported, record)
+        except Exception as error:
+            announce = partial(self._announcer.failed, record, error)
+        if await asyncio.to_thread(self._store.erasures.exists, record.id):
+            announce()
+
+
+class _ErasureWatch:
+    """Any process may erase an interview. This one may be conducting it, and remember its words."""
+
+    def __init__(self, store: Store, live: LiveInterviews, announcer: Announcer) -> None:
+        self._store = store
+        self._live = live
+        self._announcer = announcer
+        self._started_at = datetime.now(UTC)
+        self._seen: set[str] = set()
+
+    async def look(self) -> None:
+        for note in await asyncio.to_thread(self._store.erasures.since, self._started_at):
+            if note.id not in self._seen:
+                self._seen.add(note.id)
+                await self._live.drop(note.interview_id)
+                forget_speech()
+                self._announcer.erased(note)

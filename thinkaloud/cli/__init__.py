@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from thinkaloud.cli import doctor, evidence, reports, scripts, serving
+from thinkaloud.cli import (
+    access,
+    care,
+    doctor,
+    evidence,
+    finding,
+    interview,
+    reports,
+    review,
+    scripts,
+    serving,
+    study,
+)
 from thinkaloud.cli.output import print_logs, say_error, tolerate_any_locale
 from thinkaloud.errors import Failure
 
@@ -23,6 +35,18 @@ for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.sc
     app.command(rich_help_panel="Write scripts")(script_command)
 for result_command in (evidence.extract, reports.report, reports.export, reports.clip):
     app.command(rich_help_panel="Read the results")(result_command)
+for name, commands in (
+    ("study", study.commands),
+    ("interview", interview.commands),
+    ("evidence", review.commands),
+    ("finding", finding.commands),
+):
+    app.add_typer(commands, name=name, rich_help_panel="Work in the workspace")
+app.add_typer(access.keys, name="key", rich_help_panel="Give access")
+for access_command in (access.sign_in, access.sign_out, access.mcp):
+    app.command(rich_help_panel="Give access")(access_command)
+for care_command in (care.backup, care.restore, care.retention, care.erasures):
+    app.command(rich_help_panel="Look after the data")(care_command)
 for machine_command in (doctor.doctor, doctor.devices):
     app.command(rich_help_panel="Check the set-up")(machine_command)
 

@@ -118,7 +118,7 @@ def serve(
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
 ) -> None:
-    """Serve every study that has been run before."""
+    """Serve every stored study, the researcher's pages and the JSON API."""
     from thinkaloud.cli.session import run_studies
 
     settings = settings_of(context)

@@ -13,17 +13,21 @@ from functools import partial
 from capture.record import Record
 from runtime.speaker import warm
 from studies.script import Script
+from thinkaloud.address import Address
 from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
+from thinkaloud.cli.care import describe_erasure
 from thinkaloud.cli.evidence import print_result
 from thinkaloud.cli.output import say, say_error, say_warning
 from thinkaloud.cli.scripts import starting_at
 from thinkaloud.engines import Engines, Lineup
 from thinkaloud.evidence import report_path
-from thinkaloud.server.network import Address, bind, listening, local_url
+from thinkaloud.server.network import bind, listening, local_url
 from thinkaloud.service import serving, sole_server
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
+from thinkaloud.store.erasures import Erasure
 from thinkaloud.store.studies import Study
+from thinkaloud.workspace import Workspace
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -43,6 +47,10 @@ class _Announcer:
 
     def failed(self, record: Record, error: Exception) -> None:
         say_error(extraction_failed(record, error))
+
+    def erased(self, note: Erasure) -> None:
+        say()
+        describe_erasure(note)
 
 
 def extraction_failed(record: Record, error: Exception) -> str:
@@ -88,17 +96,15 @@ def _run(
     show: Callable[[str], None],
 ) -> None:
     with closing(Store.open(settings.data)) as store, sole_server(store):
-        studies = [store.studies.save(script)] if script else store.studies.all()
+        address = Address(settings.public_url or local_url(listener))
+        workspace = Workspace(store, settings, address)
+        if script:
+            store.studies.set_status(store.studies.save(script).handle, "active")
+        active = [study for study in store.studies.all() if study.status == "active"]
+        studies = [s for s in active if script is None or s.handle == script.study.handle]
         engines = Engines(settings)
         lineups = load_lineups(engines, [study.script for study in studies])
-        server = serving(
-            store,
-            engines,
-            listener,
-            find_study={study.handle: study for study in studies}.get,
-            public_url=settings.public_url,
-            announcer=_Announcer(store, show),
-        )
+        server = serving(workspace, engines, listener, _Announcer(store, show))
 
         async def until_interrupted() -> None:
             await _warm_first_words(studies, lineups)
@@ -106,12 +112,21 @@ def _run(
                 stopped = _stop_signal()
                 say(("\nthinkaloud is running.\n", "bold green"))
                 introduce(studies)
+                _introduce_workspace(workspace)
                 describe_engines(lineups)
                 say((f"  Interviews are kept in {store.folder}. Ctrl-C stops.", "dim"))
                 await stopped.wait()
                 say("\nStopping. Interviews under way will resume when this is started again.")
 
         asyncio.run(until_interrupted())
+
+
+def _introduce_workspace(workspace: Workspace) -> None:
+    say("\n  Sign in  ", (workspace.access.sign_in_link(), "cyan"))
+    say(("           For you alone. It works once; `thinkaloud sign-in` makes another.", "dim"))
+    for note in workspace.care.erasures(unacknowledged=True).items:
+        say()
+        describe_erasure(note)
 
 
 async def _warm_first_words(studies: Sequence[Study], lineups: Sequence[Lineup]) -> None:
@@ -130,7 +145,7 @@ def _stop_signal() -> asyncio.Event:
 
 def _introduce_studies(address: Address, settings: Settings, studies: Sequence[Study]) -> None:
     if not studies:
-        say(f"  Listening at {address.url}, with no study yet. Add one with `thinkaloud run`.")
+        say(f"  Listening at {address.url}, with no study open. Sign in to start one.")
     for study in studies:
         script = study.script
         say("  Study    ", (script.study.title or "", "bold"), f" (revision {study.revision})")

@@ -1,34 +1,30 @@
 """From invitation to interview."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from aiohttp import web
 from pydantic import TypeAdapter
 
+from capture.record import Kind
 from capture.wire import Enrolment, Invitation, Screening, encode
 from studies.recruiting import Answer, qualifies
 from thinkaloud.invitation import invitation_to
 from thinkaloud.live import LiveInterviews
 from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
-from thinkaloud.store import Store
 from thinkaloud.store.interviews import StudyFull
 from thinkaloud.store.studies import Study
-
-FindStudy = Callable[[str], Study | None]
+from thinkaloud.workspace import Workspace
+from thinkaloud.workspace.studies import PREVIEW_MARK
 
 _ENROLMENT = TypeAdapter(Enrolment)
 _SCREENING = TypeAdapter(Screening)
 
 
 class EnrolmentRoutes:
-    def __init__(
-        self, store: Store, live: LiveInterviews, find_study: FindStudy, own_origin: str | None
-    ) -> None:
-        self._store = store
+    def __init__(self, workspace: Workspace, live: LiveInterviews) -> None:
+        self._workspace = workspace
         self._live = live
-        self._find_study = find_study
-        self._own_origin = own_origin
 
     async def invite(self, request: web.Request) -> web.Response:
         invitation = await self._invitation_to(await self._study_for(request))
@@ -52,9 +48,10 @@ class EnrolmentRoutes:
         asked = [question.id for question in study.script.study.screener]
         answers = {key: enrolment.answers[key] for key in asked if key in enrolment.answers}
         participant = "".join(filter(str.isprintable, enrolment.participant or "")).strip()
+        kind: Kind = "preview" if PREVIEW_MARK in request.match_info["handle"] else "live"
         try:
             token = await self._live.begin(
-                study, "\n\n".join(enrolment.consent), participant or None, answers
+                study, "\n\n".join(enrolment.consent), participant or None, answers, kind
             )
         except StudyFull:
             message = "This study has all the participants that it needs."
@@ -62,7 +59,8 @@ class EnrolmentRoutes:
         return web.json_response({"token": token}, status=201, headers=ANY_ORIGIN)
 
     async def _study_for(self, request: web.Request) -> Study:
-        study = await asyncio.to_thread(self._find_study, request.match_info["handle"])
+        behind_link = self._workspace.studies.behind_link
+        study = await asyncio.to_thread(behind_link, request.match_info["handle"])
         if study is None:
             raise refusal(web.HTTPNotFound, "unknown_study", "There is no study at this link.")
         if not self._is_allowed(request, study):
@@ -72,14 +70,14 @@ class EnrolmentRoutes:
 
     async def _invitation_to(self, study: Study) -> Invitation:
         lineup = await self._live.lineup_for(study)
-        full = await asyncio.to_thread(self._store.interviews.is_full, study.script)
+        full = await asyncio.to_thread(self._workspace.store.interviews.is_full, study.script)
         accepting = study.status == "active" and not full
         return invitation_to(study, lineup.audio_goes, accepting=accepting)
 
     def _is_allowed(self, request: web.Request, study: Study) -> bool:
         """Keeps other sites from embedding a study. The hosted page is open to all."""
         origin, allowed = request.headers.get("Origin"), study.script.study.origins
-        own = (None, self._own_origin, f"{request.scheme}://{request.host}")
+        own = (None, self._workspace.address.url, f"{request.scheme}://{request.host}")
         return not allowed or origin in own or origin in allowed
 
 

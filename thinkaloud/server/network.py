@@ -1,29 +1,14 @@
 """Ports and addresses."""
 
 import errno
-import html
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 from aiohttp import web
 
+from thinkaloud.address import Address as Address
 from thinkaloud.errors import Failure
-
-
-@dataclass(frozen=True)
-class Address:
-    """Where participants reach the server."""
-
-    url: str
-
-    def link(self, handle: str) -> str:
-        return f"{self.url}/s/{handle}"
-
-    def snippet(self, handle: str) -> str:
-        source = html.escape(f"{self.url}/v1/widget.js")
-        return f'<script async src="{source}" data-study="{html.escape(handle)}"></script>'
 
 
 def bind(host: str, port: int) -> socket.socket:

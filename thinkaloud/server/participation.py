@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from capture.screen import MAX_CHUNK_BYTES, MAX_SCREEN_BYTES
 from capture.wire import Handover
+from thinkaloud.erasure import unless_erased
 from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
 from thinkaloud.store import Store
 
@@ -38,7 +39,7 @@ class ParticipationRoutes:
         files = self._store.files
         if await asyncio.to_thread(files.screen_bytes, interview_id) > MAX_SCREEN_BYTES:
             raise refusal(web.HTTPForbidden, "screen_full", "The screen recording is at its limit.")
-        await asyncio.to_thread(files.put_screen, interview_id, start_ms, number, chunk)
+        await asyncio.to_thread(self._put_screen, interview_id, start_ms, number, chunk)
         return web.Response(status=204, headers=ANY_ORIGIN)
 
     async def hand_over(self, request: web.Request) -> web.Response:
@@ -58,6 +59,10 @@ class ParticipationRoutes:
                 web.HTTPNotFound, "unknown_code", "This link has been used or is too old."
             )
         return web.json_response({"token": token}, headers=ANY_ORIGIN)
+
+    def _put_screen(self, interview_id: str, start_ms: int, number: int, chunk: bytes) -> None:
+        with unless_erased(self._store, interview_id):
+            self._store.files.put_screen(interview_id, start_ms, number, chunk)
 
     async def _interview_of(self, request: web.Request) -> str:
         found = await asyncio.to_thread(self._store.interviews.id_for_token, _token_in(request))

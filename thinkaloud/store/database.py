@@ -1,5 +1,6 @@
 """Opens the database and brings it up to date."""
 
+import logging
 import sqlite3
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from filelock import FileLock
 from thinkaloud.errors import Failure
 
 BUSY_TIMEOUT_MS = 10_000
+
+log = logging.getLogger(__name__)
 
 
 def open_database(url: sa.URL, lock: Path) -> sa.Engine:
@@ -30,6 +33,18 @@ def open_database(url: sa.URL, lock: Path) -> sa.Engine:
         cause = getattr(error, "orig", error)
         raise Failure(f"The database {url.database} cannot be opened: {cause}.") from None
     return engine
+
+
+def scrub(engine: sa.Engine) -> bool:
+    """Rewrites the database, since deleted rows linger in its free space and its log.
+    False if it was too busy, and then it must be tried again."""
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        try:
+            connection.exec_driver_sql("VACUUM")
+        except sa.exc.OperationalError as error:
+            log.warning("The database could not be rewritten just now: %s.", error.orig)
+            return False
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -1,15 +1,15 @@
 """Evidence cards, which can be rebuilt from the record, and people's decisions, which cannot."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from capture.events import TranscriptCorrected
-from capture.record import Record
+from capture.events import OutcomeOverridden, TranscriptCorrected
+from capture.record import Record, Span
 from extraction.cards import Card
 from extraction.checks import faults_in
 from extraction.findings.traits import TraitReader
@@ -115,6 +115,18 @@ class EvidenceStore:
                 when = {"t_ms": said[fix.entry_id].t_ms, "segment": said[fix.entry_id].segment}
                 row = {"interview": record.id, "id": entry_id, **when}
                 connection.execute(entries.insert(), {**row, "event": _CORRECTION.dump_python(fix)})
+
+    def override_outcome(self, record: Record, task: Span, said: OutcomeOverridden) -> None:
+        """Appends to an interview that has ended, as a correction does."""
+        last = sa.select(sa.func.max(entries.c.id)).filter_by(interview=record.id)
+        with self._engine.begin() as connection:
+            connection.execute(
+                interviews.update().filter_by(id=record.id).values(extracted_through=0)
+            )
+            entry_id = connection.execute(last).scalar_one() + CORRECTION_ID_GAP
+            when = {"t_ms": task.end_ms or task.start_ms, "segment": task.segment.id}
+            row = {"interview": record.id, "id": entry_id, "event": asdict(said), **when}
+            connection.execute(entries.insert(), row)
 
     # Decisions
 

@@ -9,7 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from filelock import FileLock, Timeout
+
 from capture.audio import Chunk
+
+SCRATCH = "scratch"
 
 
 class FileStore:
@@ -23,6 +27,9 @@ class FileStore:
 
     def audio(self, interview_id: str) -> Iterator[Chunk]:
         return map(_read_chunk, self._audio_paths(interview_id))
+
+    def has_audio(self, interview_id: str) -> bool:
+        return any(self._audio_folder(interview_id).glob("[0-9]*.pcm"))
 
     def last_audio(self, interview_id: str) -> Chunk | None:
         paths = self._audio_paths(interview_id)
@@ -48,6 +55,21 @@ class FileStore:
         for folder in (self._folder / "media" / interview_id, self.report_folder(interview_id)):
             with suppress(FileNotFoundError):
                 shutil.rmtree(folder)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for an upload or a snapshot. It is here, not in /tmp, for what it may hold."""
+        folder = Path(tempfile.mkdtemp(dir=self._folder, prefix=f"{SCRATCH}-"))
+        try:
+            with FileLock(folder / "in-use.lock"):
+                yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def remove_abandoned_scratch(self) -> None:
+        for lock in self._folder.glob(f"{SCRATCH}-*/in-use.lock"):
+            with suppress(Timeout, FileNotFoundError), FileLock(lock).acquire(blocking=False):
+                shutil.rmtree(lock.parent, ignore_errors=True)
 
     def report_folder(self, interview_id: str) -> Path:
         return self._folder / "reports" / interview_id

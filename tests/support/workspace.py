@@ -1,0 +1,63 @@
+"""A workspace in this process, and its real routes on loopback."""
+
+from contextlib import asynccontextmanager, closing, contextmanager
+from dataclasses import replace
+
+from aiohttp.test_utils import TestClient, TestServer
+
+from extraction.runs import Run
+from tests.support.embeddings import encoder, extract_evidence
+from tests.support.speech import model_files
+from thinkaloud.engines import Engines
+from thinkaloud.findings import regroup
+from thinkaloud.live import LiveInterviews
+from thinkaloud.server.access import cookie_name
+from thinkaloud.server.app import create_app
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+from thinkaloud.workspace import Workspace
+
+
+@contextmanager
+def open_workspace(folder):
+    settings = Settings(data=folder, local=True, models=model_files().folder, chat_url=None)
+    with closing(Store.open(folder)) as store:
+        yield Workspace(store, settings)
+
+
+def add_interviews(workspace, handle, *records):
+    """Stores, extracts and groups them, in a study that is made if need be."""
+    store = workspace.store
+    for record in records:
+        setup = record.script.study.model_copy(update={"handle": handle})
+        script = record.script.model_copy(update={"study": setup})
+        study = store.studies.get(handle) or store.studies.save(script)
+        record = replace(record, study=handle, script=script)
+        store.interviews.create(record, study.revision, f"token-of-{record.id}")
+        store.evidence.replace(record, extract_evidence(record), Run("keyless"))
+        store.evidence.mark_extracted(record.id, record.entries[-1].id)
+    regroup(store, handle, encoder)
+
+
+def with_key(workspace, *scopes):
+    return {"Authorization": f"Bearer {workspace.access.create_key(scopes=scopes).key}"}
+
+
+def signed_in(workspace):
+    """The headers of a request that a researcher's browser makes from one of the pages."""
+    session = workspace.access.sign_in(workspace.access.sign_in_link().partition("code=")[2])
+    return {"Cookie": f"{cookie_name(workspace)}={session}", "Sec-Fetch-Site": "same-origin"}
+
+
+@asynccontextmanager
+async def client_of(workspace, headers=None):
+    """No chores are done behind it: call `upkeep.do_chores` for those."""
+
+    def ignore(record):
+        pass
+
+    engines = Engines(workspace.settings)
+    live = LiveInterviews(workspace.store, engines, on_begun=ignore, on_settled=ignore)
+    async with TestClient(TestServer(create_app(workspace, live)), headers=headers) as client:
+        yield client
+        await live.suspend_all()

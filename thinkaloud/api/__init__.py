@@ -1,0 +1,37 @@
+"""The JSON API, under /api/v1."""
+
+import asyncio
+import json
+from functools import cache
+
+from aiohttp import web
+
+from thinkaloud.api import uploads
+from thinkaloud.api.endpoints import Endpoint
+from thinkaloud.api.openapi import describe
+from thinkaloud.api.replies import PREFIX
+from thinkaloud.server.access import ANY_KEY, needs
+from thinkaloud.workspace import Workspace
+from thinkaloud.workspace.operations import operations_of
+
+
+def endpoints_of(workspace: Workspace) -> list[Endpoint]:
+    return [
+        *map(Endpoint.of, operations_of(workspace)),
+        *uploads.endpoints(workspace),
+    ]
+
+
+def add_routes(app: web.Application, workspace: Workspace) -> None:
+    endpoints = endpoints_of(workspace)
+
+    @cache
+    def description() -> str:
+        return json.dumps(describe(endpoints, workspace.address.url))
+
+    @needs(ANY_KEY)
+    async def openapi(request: web.Request) -> web.Response:
+        return web.json_response(text=await asyncio.to_thread(description))
+
+    app.add_routes([web.get(f"{PREFIX}/openapi.json", openapi)])
+    app.add_routes(endpoint.as_route() for endpoint in endpoints)

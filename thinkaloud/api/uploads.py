@@ -1,0 +1,62 @@
+"""Importing a file, whose bytes are the request's body."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterable
+from functools import partial
+from pathlib import Path
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field
+
+from thinkaloud.api.endpoints import Endpoint
+from thinkaloud.workspace import Workspace
+from thinkaloud.workspace.interviews import ImportedInterview
+
+MAX_UPLOAD_BYTES = 4 * 1024**3
+
+
+class InterviewsImport(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(min_length=1, max_length=255, description="The file's name.")
+    study: str | None = None
+    participant: str | None = Field(None, max_length=100)
+    language: str | None = None
+    interviewers: tuple[str, ...] = Field((), description="Speakers' names, or `none`.")
+
+
+def endpoints(workspace: Workspace) -> list[Endpoint]:
+    return [
+        Endpoint(
+            "POST /interviews",
+            "interviews:write",
+            "interviews_import",
+            "Import a transcript or a recording, sent as the body. The answer comes once a "
+            "recording is transcribed, and extraction follows in the background.",
+            partial(_import, workspace),
+            InterviewsImport,
+            ImportedInterview,
+            status=201,
+            takes_file=True,
+        )
+    ]
+
+
+async def _import(
+    workspace: Workspace, request: web.Request, given: InterviewsImport
+) -> ImportedInterview:
+    with workspace.interviews.upload() as path:
+        await receive(request.content.iter_chunked(1024 * 1024), path, request.content_length)
+        return await asyncio.to_thread(workspace.interviews.import_file, path, **dict(given))
+
+
+async def receive(chunks: AsyncIterable[bytes], path: Path, declared_length: int | None) -> None:
+    # Half of what is free, so that running interviews never meet a full disk because of it.
+    limit, size = min(MAX_UPLOAD_BYTES, shutil.disk_usage(path.parent).free // 2), 0
+    with await asyncio.to_thread(path.open, "wb") as file:
+        async for chunk in chunks:
+            size += len(chunk)
+            if (length := max(size, declared_length or 0)) > limit:
+                raise web.HTTPRequestEntityTooLarge(limit, length)
+            await asyncio.to_thread(file.write, chunk)

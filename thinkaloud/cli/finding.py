@@ -1,0 +1,124 @@
+"""`thinkaloud finding`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from thinkaloud.cli.options import Data, Json
+from thinkaloud.cli.output import count, say
+from thinkaloud.cli.review import describe_card
+from thinkaloud.cli.workspace import (
+    InStudy,
+    Limit,
+    Offset,
+    Simulated,
+    group,
+    opened,
+    say_if_more,
+    show,
+    table,
+)
+
+if TYPE_CHECKING:
+    from thinkaloud.store.paging import Page
+    from thinkaloud.workspace.findings import FindingDetail, FindingSummary
+
+commands = group("Read, rename, merge, split and review findings.")
+
+Id = Annotated[str, typer.Argument(metavar="FINDING")]
+State = Literal["draft", "reviewed", "closed"]
+
+
+@commands.command("list")
+def list_findings(
+    study: InStudy = None,
+    state: State | None = None,
+    simulated: Simulated = False,
+    limit: Limit = 50,
+    offset: Offset = 0,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """List findings, highest priority first."""
+
+    def describe(page: "Page[FindingSummary]") -> None:
+        rows = (
+            (f.id, f.priority_score, f.frequency, f.research_state, f.title) for f in page.items
+        )
+        table(("Id", "Priority", "Met by", "State", "Title"), rows, "There is no such finding yet.")
+        say_if_more(page, offset)
+
+    with opened(data) as workspace:
+        show(workspace.findings.list(study, state, simulated, limit, offset), as_json, describe)
+
+
+@commands.command("show")
+def show_finding(
+    finding: Id, limit: Limit = 20, offset: Offset = 0, data: Data = None, as_json: Json = False
+) -> None:
+    """Show a finding with its evidence."""
+
+    def describe(found: "FindingDetail") -> None:
+        _describe(found)
+        for card in found.evidence.items:
+            say()
+            describe_card(card)
+        say_if_more(found.evidence, offset)
+        if against := found.counter_evidence.total:
+            say("\n", (f"Against it: {count(against, 'card')}", "bold"))
+        for card in found.counter_evidence.items:
+            say(f"  · {card.headline} ", (f"({card.id})", "dim"))
+
+    with opened(data) as workspace:
+        show(workspace.findings.get(finding, limit, offset), as_json, describe)
+
+
+@commands.command()
+def create(
+    evidence: str, title: str | None = None, data: Data = None, as_json: Json = False
+) -> None:
+    """Start a new finding from a card."""
+    with opened(data) as workspace:
+        show(workspace.findings.create(evidence, title), as_json, _describe)
+
+
+@commands.command()
+def rename(finding: Id, title: str, data: Data = None, as_json: Json = False) -> None:
+    """Give a finding a title. An empty one gives it back its generated title."""
+    with opened(data) as workspace:
+        show(workspace.findings.rename(finding, title), as_json, _describe)
+
+
+@commands.command()
+def merge(finding: Id, into: str, data: Data = None, as_json: Json = False) -> None:
+    """Move all of a finding's evidence into another."""
+    with opened(data) as workspace:
+        show(workspace.findings.merge(finding, into), as_json, _describe)
+
+
+@commands.command()
+def split(
+    finding: Id,
+    evidence: list[str],
+    title: str | None = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Make a new finding from some of this one's cards."""
+    with opened(data) as workspace:
+        show(workspace.findings.split(finding, tuple(evidence), title), as_json, _describe)
+
+
+@commands.command()
+def review(
+    finding: Id, state: State = "reviewed", data: Data = None, as_json: Json = False
+) -> None:
+    """Mark a finding reviewed, which keeps its title and cards."""
+    with opened(data) as workspace:
+        show(workspace.findings.review(finding, state), as_json, _describe)
+
+
+def _describe(finding: "FindingSummary") -> None:
+    say((finding.title, "bold"))
+    facts = (finding.id, finding.research_state, finding.frequency)
+    say((f"  {' · '.join(facts)} · priority {finding.priority_score}", "dim"))

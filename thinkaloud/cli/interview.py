@@ -1,0 +1,168 @@
+"""`thinkaloud interview`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from thinkaloud.cli.care import describe_erasure
+from thinkaloud.cli.options import Data, Json
+from thinkaloud.cli.output import count, say, say_warning
+from thinkaloud.cli.review import card_table
+from thinkaloud.cli.workspace import (
+    InStudy,
+    Limit,
+    Offset,
+    Yes,
+    confirm,
+    group,
+    opened,
+    say_if_more,
+    show,
+    table,
+)
+
+if TYPE_CHECKING:
+    from thinkaloud.store.listings import InterviewSummary
+    from thinkaloud.store.paging import Page
+    from thinkaloud.workspace.interviews import InterviewDetail, RunningInterview
+
+commands = group("List, watch, read, correct, exclude and erase interviews.")
+
+Id = Annotated[str, typer.Argument(metavar="INTERVIEW")]
+
+
+@commands.command("list")
+def list_interviews(
+    study: InStudy = None,
+    status: Literal["running", "completed", "stopped", "abandoned"] | None = None,
+    kind: Literal["live", "imported", "preview", "simulated"] | None = None,
+    limit: Limit = 50,
+    offset: Offset = 0,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """List interviews, newest first."""
+
+    def describe(page: "Page[InterviewSummary]") -> None:
+        headings = ("Id", "Study", "Began", "Cards", "State", "Participant")
+        table(headings, map(_row, page.items), "There is no such interview yet.")
+        say_if_more(page, offset)
+
+    with opened(data) as workspace:
+        show(workspace.interviews.list(study, status, kind, limit, offset), as_json, describe)
+
+
+@commands.command()
+def running(study: InStudy = None, data: Data = None, as_json: Json = False) -> None:
+    """Show the interviews under way, each with its current checkpoint."""
+    with opened(data) as workspace:
+        show(workspace.interviews.running(study), as_json, _describe_running)
+
+
+@commands.command("show")
+def show_interview(interview: Id, data: Data = None, as_json: Json = False) -> None:
+    """Show an interview's transcript and evidence."""
+    with opened(data) as workspace:
+        show(workspace.interviews.get(interview), as_json, _describe)
+
+
+@commands.command()
+def correct(
+    interview: Id,
+    utterance: Annotated[int, typer.Argument(help="Its number in `interview show`.")],
+    text: str,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Correct what the participant said."""
+    with opened(data) as workspace:
+        done = workspace.interviews.correct(interview, utterance, text)
+        show(done, as_json, lambda _: say("Corrected. The evidence is being extracted again."))
+
+
+@commands.command()
+def outcome(
+    interview: Id,
+    segment: Annotated[str, typer.Argument(help="The task's id in the script.")],
+    outcome: Literal["verified", "self_reported", "gave_up", "timed_out", "left", "recorded"],
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Override how a task ended. `recorded` takes the override back."""
+    with opened(data) as workspace:
+        chosen = None if outcome == "recorded" else outcome
+        done = workspace.interviews.override_outcome(interview, segment, chosen)
+        show(done, as_json, lambda _: say(f"The outcome of {segment} is now as {outcome}."))
+
+
+@commands.command()
+def exclude(
+    interview: Id,
+    undo: Annotated[bool, typer.Option("--undo", help="Count it again.")] = False,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Keep an interview, but count it nowhere."""
+    with opened(data) as workspace:
+        done = workspace.interviews.exclude(interview, not undo)
+        show(done, as_json, lambda _: say(f"{interview} counts {'again' if undo else 'nowhere'}."))
+
+
+@commands.command()
+def erase(interview: Id, yes: Yes = False, data: Data = None, as_json: Json = False) -> None:
+    """Erase an interview and all that was derived from it, for good."""
+    with opened(data) as workspace:
+        who = workspace.interviews.summary(interview).participant
+        confirm(f"Erase {interview}{f' with {who}' if who else ''} for good?", yes)
+        show(workspace.care.erase(interview), as_json, describe_erasure)
+
+
+def _row(each: "InterviewSummary") -> Sequence[object]:
+    began = f"{each.started_at.astimezone():%Y-%m-%d %H:%M}"
+    return (
+        each.id,
+        each.study or "",
+        began,
+        each.evidence_count,
+        _state(each),
+        each.participant or "",
+    )
+
+
+def _state(each: "InterviewSummary") -> str:
+    waiting = each.status != "running" and each.extraction != "done"
+    notes = (
+        each.status,
+        each.kind if each.kind != "live" else "",
+        "excluded" if each.excluded else "",
+        f"extraction {each.extraction}" if waiting else "",
+    )
+    return ", ".join(filter(None, notes))
+
+
+def _describe(interview: "InterviewDetail") -> None:
+    who = f" with {interview.participant}" if interview.participant else ""
+    say((interview.id, "bold"), f"{who}: {_state(interview.summary)}")
+    if error := interview.summary.extraction_error:
+        say_warning(f"{error}. Try again with `thinkaloud extract {interview.id}`.")
+    for segment in interview.segments:
+        say("\n", (segment.title, "bold"), f" ({segment.id}) {segment.outcome or ''}".rstrip())
+        for said in interview.utterances:
+            if said.segment_id == segment.id:
+                own = said.role == "participant"
+                say(
+                    (f"{said.id:>5}  ", "dim"),
+                    (f"{said.speaker}: {said.text}", "" if own else "dim"),
+                )
+    say("\n", (count(len(interview.evidence), "evidence card"), "bold"))
+    card_table(interview.evidence, empty="")
+
+
+def _describe_running(interviews: "Sequence[RunningInterview]") -> None:
+    if not interviews:
+        say("No interview is under way.")
+    for each in interviews:
+        say((each.id, "bold"), f" in {each.study}, at {each.segment_title}")
+        if each.checkpoint:
+            say((each.checkpoint.note, "dim"), "\n")

@@ -1,0 +1,153 @@
+"""`thinkaloud evidence`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from extraction.cards import SignalType
+from thinkaloud.cli.options import Data, Json
+from thinkaloud.cli.output import say
+from thinkaloud.cli.workspace import (
+    InStudy,
+    Limit,
+    Offset,
+    Simulated,
+    group,
+    opened,
+    say_if_more,
+    show,
+    table,
+)
+
+if TYPE_CHECKING:
+    from thinkaloud.store.inbox import Evidence
+    from thinkaloud.store.paging import Page
+
+commands = group("Search, publish, dismiss, annotate and move evidence cards.")
+
+Id = Annotated[str, typer.Argument(metavar="EVIDENCE")]
+
+
+@commands.command("list")
+def list_evidence(
+    words: Annotated[list[str] | None, typer.Argument(help="Words that must all appear.")] = None,
+    study: InStudy = None,
+    interview: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    finding: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    status: Literal["needs_review", "published", "dismissed"] | None = None,
+    signal_type: Annotated[SignalType | None, typer.Option("--type")] = None,
+    simulated: Simulated = False,
+    order: Literal["newest", "confidence", "intensity"] = "newest",
+    limit: Limit = 50,
+    offset: Offset = 0,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Search the cards."""
+
+    def describe(page: "Page[Evidence]") -> None:
+        card_table(page.items, empty="No card matches.")
+        say_if_more(page, offset)
+
+    with opened(data) as workspace:
+        found = workspace.evidence.list(
+            " ".join(words or ()),
+            study,
+            interview,
+            finding,
+            status,
+            signal_type,
+            simulated=simulated,
+            order=order,
+            limit=limit,
+            offset=offset,
+        )
+    show(found, as_json, describe)
+
+
+@commands.command("show")
+def show_evidence(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Show what was said, what was done and what is inferred."""
+    with opened(data) as workspace:
+        show(workspace.evidence.get(evidence), as_json, describe_card)
+
+
+@commands.command()
+def create(
+    interview: str,
+    utterance: Annotated[int, typer.Argument(help="Its number in `interview show`.")],
+    quote: Annotated[str | None, typer.Option(help="Part of it.", show_default="all")] = None,
+    signal_type: Annotated[SignalType, typer.Option("--type")] = "struggling_moment",
+    headline: str | None = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Make a card from the participant's words."""
+    with opened(data) as workspace:
+        made = workspace.evidence.create(interview, utterance, quote, signal_type, headline)
+        show(made, as_json, describe_card)
+
+
+@commands.command()
+def publish(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Vouch for a card."""
+    with opened(data) as workspace:
+        show(workspace.evidence.publish(evidence), as_json, describe_card)
+
+
+@commands.command()
+def dismiss(
+    evidence: Id, reason: str | None = None, data: Data = None, as_json: Json = False
+) -> None:
+    """Count a card nowhere."""
+    with opened(data) as workspace:
+        show(workspace.evidence.dismiss(evidence, reason), as_json, describe_card)
+
+
+@commands.command()
+def annotate(evidence: Id, text: str, data: Data = None, as_json: Json = False) -> None:
+    """Write a note on a card. An empty one removes it."""
+    with opened(data) as workspace:
+        show(workspace.evidence.annotate(evidence, text), as_json, describe_card)
+
+
+@commands.command()
+def move(
+    evidence: Id,
+    finding: Annotated[str, typer.Argument(help="A finding's id, or none to keep it out of all.")],
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Put a card in a finding."""
+    with opened(data) as workspace:
+        moved = workspace.evidence.move(evidence, None if finding == "none" else finding)
+        show(moved, as_json, describe_card)
+
+
+@commands.command()
+def undo(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Take back the latest decision about a card."""
+    with opened(data) as workspace:
+        show(workspace.evidence.undo(evidence), as_json, describe_card)
+
+
+def card_table(cards: "Iterable[Evidence]", empty: str) -> None:
+    rows = ((card.id, card.review_status, card.signal_type, card.headline) for card in cards)
+    table(("Id", "Status", "Type", "Headline"), rows, empty)
+
+
+def describe_card(card: "Evidence") -> None:
+    who = "simulated" if card.interview_kind == "simulated" else card.participant
+    facts = (card.id, card.review_status, card.signal_type, who, card.interview_id)
+    say((card.headline, "bold"), "\n  ", (" · ".join(filter(None, facts)), "dim"))
+    for label, text in (
+        *(("Said", f"“{excerpt.text}”") for excerpt in card.excerpts),
+        *(("Did", fact.text) for fact in card.observed_facts),
+        ("Inferred", card.claim if card.claim != card.headline else None),
+        ("Finding", card.finding_id and f"{card.finding_title} ({card.finding_id})"),
+        ("Reason", card.reason),
+        ("Note", card.annotation),
+    ):
+        if text:
+            say((f"  {label:<10}", "dim"), text)

@@ -1,0 +1,112 @@
+"""`thinkaloud study`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from thinkaloud.cli.options import Data, Json, ScriptPath
+from thinkaloud.cli.output import count, say
+from thinkaloud.cli.scripts import load_or_exit
+from thinkaloud.cli.workspace import group, opened, show, table
+
+if TYPE_CHECKING:
+    from thinkaloud.workspace.studies import StudyDetail
+
+commands = group("List, create, edit, try, open and pause studies.")
+
+Handle = Annotated[str, typer.Argument(metavar="HANDLE")]
+
+
+@commands.command("list")
+def list_studies(data: Data = None, as_json: Json = False) -> None:
+    """List the studies, with their counts."""
+    with opened(data) as workspace:
+        studies = workspace.studies.list()
+    headings = ("Handle", "Status", "Interviews", "To review", "Findings", "Title")
+    rows = (
+        (s.handle, s.status, s.counts.interviews, s.counts.needs_review, s.counts.findings, s.title)
+        for s in studies
+    )
+    empty = "There is no study. Start one with `thinkaloud study create checkout`."
+    show(studies, as_json, lambda _: table(headings, rows, empty))
+
+
+@commands.command("show")
+def show_study(
+    handle: Handle,
+    script: Annotated[bool, typer.Option("--script", help="Print only its script.")] = False,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Show a study's state, link and snippet."""
+    with opened(data) as workspace:
+        study = workspace.studies.get(handle)
+    show(study, as_json, (lambda _: say(study.script.rstrip())) if script else _describe)
+
+
+@commands.command()
+def create(
+    source: Annotated[
+        str, typer.Argument(metavar="TEMPLATE_OR_SCRIPT", help="Such as checkout, or a JSON file.")
+    ],
+    title: str | None = None,
+    handle: Annotated[str | None, typer.Option(show_default="from the title")] = None,
+    url: Annotated[str | None, typer.Option(help="The page on which participants start.")] = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Make a draft study from a ready-made one, or from a script."""
+    path = Path(source)
+    script = load_or_exit(path) if path.suffix or path.is_file() else None
+    written = script.model_dump(mode="json", exclude_defaults=True) if script else None
+    with opened(data, create=True) as workspace:
+        made = workspace.studies.create(None if script else source, written, title, handle, url)
+    show(made, as_json, _describe)
+
+
+@commands.command()
+def save(handle: Handle, path: ScriptPath, data: Data = None, as_json: Json = False) -> None:
+    """Save a script as a study's next revision, for new participants."""
+    import json
+
+    load_or_exit(path)
+    content = path.read_bytes()
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:  # The loader has warned of it.
+        text = content.decode("cp1252")
+    with opened(data) as workspace:
+        show(workspace.studies.save(handle, text), as_json, _describe)
+
+
+@commands.command()
+def preview(handle: Handle, data: Data = None, as_json: Json = False) -> None:
+    """Print a link for trying a study yourself. Its interviews count nowhere."""
+    with opened(data) as workspace:
+        show(workspace.studies.preview(handle), as_json, lambda made: say(made.link))
+
+
+@commands.command()
+def activate(handle: Handle, data: Data = None, as_json: Json = False) -> None:
+    """Open a study to participants."""
+    with opened(data) as workspace:
+        show(workspace.studies.activate(handle), as_json, _describe)
+
+
+@commands.command()
+def pause(handle: Handle, data: Data = None, as_json: Json = False) -> None:
+    """Take no new participants. Interviews under way go on."""
+    with opened(data) as workspace:
+        show(workspace.studies.pause(handle), as_json, _describe)
+
+
+def _describe(study: "StudyDetail") -> None:
+    counts = study.counts
+    say((study.title, "bold"), f" ({study.handle}, revision {study.revision}): {study.status}")
+    held = f"{count(counts.interviews, 'interview')}, {count(counts.evidence, 'card')}"
+    say(f"  {held}, {count(counts.findings, 'finding')}")
+    say("  Link     ", (study.link, "cyan"))
+    say("  Snippet  ", study.snippet)
+    if study.status != "active":
+        say((f"  Nobody can join until `thinkaloud study activate {study.handle}`.", "dim"))

@@ -1,0 +1,79 @@
+"""Every route. Only those given to `add_open_routes` answer a stranger."""
+
+import asyncio
+from functools import partial
+
+from aiohttp import web
+
+from capture.wire import MAX_MESSAGE_BYTES
+from thinkaloud import api
+from thinkaloud.api.replies import api_errors
+from thinkaloud.live import LiveInterviews
+from thinkaloud.server import assets
+from thinkaloud.server.access import PAGE_HEADERS, WORKSPACE, add_open_routes, guard, is_open
+from thinkaloud.server.enrolment import EnrolmentRoutes
+from thinkaloud.server.participation import ParticipationRoutes
+from thinkaloud.server.public import preflight
+from thinkaloud.server.sign_in import page_refusals, sign_in, sign_out
+from thinkaloud.server.sockets import InterviewSockets
+from thinkaloud.workspace import Workspace
+
+
+def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
+    middlewares = (api_errors, page_refusals, guard)
+    app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=middlewares)
+    app[WORKSPACE] = workspace
+    app.on_response_prepare.append(_harden)
+    _add_participants_routes(app, workspace, live)
+    add_open_routes(
+        app, [web.get("/healthz", _healthz), web.get("/sign-in", sign_in, allow_head=False)]
+    )
+    app.add_routes([web.post("/sign-out", sign_out)])
+    api.add_routes(app, workspace)
+    return app
+
+
+def _add_participants_routes(
+    app: web.Application, workspace: Workspace, live: LiveInterviews
+) -> None:
+    enrolment, sockets = EnrolmentRoutes(workspace, live), InterviewSockets(live)
+    participation = ParticipationRoutes(workspace.store, partial(_withdraw, workspace, live))
+    app.on_shutdown.append(sockets.close_all)
+    add_open_routes(
+        app,
+        [
+            web.get("/s/{handle}", assets.hosted_page),
+            web.get("/v1/widget.js", assets.loader),
+            web.get("/v1/widget/{name:.+}", assets.widget_file),
+            web.get("/v1/studies/{handle}", enrolment.invite),
+            web.post("/v1/studies/{handle}/interviews", enrolment.enrol),
+            web.post("/v1/studies/{handle}/screening", enrolment.screen),
+            web.get("/v1/interview", sockets.serve),
+            web.delete("/v1/interview", participation.withdraw),
+            web.put(
+                r"/v1/interview/screen/{start_ms:[0-9]{1,9}}/{n:[0-9]{1,6}}",
+                participation.put_screen,
+            ),
+            web.post("/v1/interview/handover", participation.hand_over),
+            web.post("/v1/handovers/{code}", participation.take_over),
+            web.options("/v1/{path:.+}", preflight),
+        ],
+    )
+
+
+async def _withdraw(workspace: Workspace, live: LiveInterviews, interview_id: str) -> None:
+    await live.drop(interview_id)
+    await asyncio.to_thread(workspace.care.erase_all, [interview_id], "withdrawn")
+
+
+async def _healthz(request: web.Request) -> web.Response:
+    return web.json_response({"status": "ok"})
+
+
+async def _harden(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Server"] = "thinkaloud"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.setdefault("Cache-Control", "no-store")
+    if not is_open(request):
+        for name, value in PAGE_HEADERS.items():
+            response.headers.setdefault(name, value)

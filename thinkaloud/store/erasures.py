@@ -1,0 +1,210 @@
+"""Removes an interview's rows, and keeps a note that holds nothing of what they held."""
+
+import re
+import uuid
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Literal
+
+import sqlalchemy as sa
+
+from extraction.findings.finding import Description
+from thinkaloud.store.access import workspace
+from thinkaloud.store.chores import add_chores
+from thinkaloud.store.groupings import DESCRIPTION, Row, changing
+from thinkaloud.store.paging import Page
+from thinkaloud.store.schema import (
+    UtcTime,
+    cards,
+    entries,
+    finding_decisions,
+    findings,
+    interviews,
+    metadata,
+)
+
+Cause = Literal["withdrawn", "researcher", "retention"]
+
+BORROWED_WORDS = 3
+_QUOTED = re.compile(r"[\"“«「]([^\"”»」]+)")
+
+erasures = sa.Table(
+    "erasures",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("interview_id", sa.String(40), nullable=False, index=True),
+    sa.Column("study", sa.String(100)),
+    sa.Column("cause", sa.String(20), nullable=False),
+    sa.Column("erased_at", UtcTime, nullable=False, index=True),
+    sa.Column("quoted_in", sa.JSON, nullable=False),
+    sa.Column("finished", sa.Boolean, nullable=False, index=True),
+    sa.Column("acknowledged", sa.Boolean, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    id: str
+    interview_id: str
+    study: str | None
+    cause: Cause
+    erased_at: datetime
+    quoted_in: tuple[str, ...]
+    """The addresses of tracker issues that still quote the participant."""
+    finished: bool
+    """False until the files, and the database's free space, have been cleared too."""
+    acknowledged: bool
+    """False while there is something that a researcher has yet to see."""
+
+
+class ErasureStore:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    def remove(self, interview_id: str, cause: Cause, quoted_in: Sequence[str]) -> Erasure | None:
+        """One transaction, so the note exists if and only if the rows are gone."""
+        this = sa.select(interviews.c.study, interviews.c.participant).filter_by(id=interview_id)
+        with self._engine.connect() as connection:
+            if (found := connection.execute(this).first()) is None:
+                return None
+        seen = cause != "withdrawn" and not quoted_in
+        when, study = datetime.now(UTC), found.study
+        note = Erasure(
+            uuid.uuid4().hex, interview_id, study, cause, when, (*quoted_in,), False, seen
+        )
+        with changing(self._engine, study) as connection:
+            events = connection.scalars(
+                sa.select(entries.c.event).filter_by(interview=interview_id)
+            )
+            said = [event["text"] for event in events if event["type"] in _THEIR_WORDS]
+            theirs = set(
+                connection.scalars(sa.select(cards.c.finding).filter_by(interview=interview_id))
+            )
+            if not connection.execute(interviews.delete().filter_by(id=interview_id)).rowcount:
+                return None
+            _drop_borrowed_titles(connection, said, found.participant, theirs)
+            studies = {study, *_describe_without(connection, theirs)}
+            add_chores(connection, [("regroup", each) for each in studies])
+            connection.execute(erasures.insert(), asdict(note))
+        return note
+
+    def notes(self, limit: int, offset: int, *, unacknowledged: bool = False) -> Page[Erasure]:
+        chosen = ~erasures.c.acknowledged if unacknowledged else sa.true()
+        newest = erasures.select().where(chosen).order_by(erasures.c.erased_at.desc())
+        with self._engine.connect() as connection:
+            total = connection.scalar(
+                sa.select(sa.func.count()).select_from(erasures).where(chosen)
+            )
+        return Page.of(self._read(newest.limit(limit).offset(offset)), total or 0, offset)
+
+    def of(self, interview_id: str) -> Erasure | None:
+        notes = erasures.select().filter_by(interview_id=interview_id)
+        return next(iter(self._read(notes.order_by(erasures.c.erased_at.desc()))), None)
+
+    def since(self, time: datetime) -> list[Erasure]:
+        return self._read(erasures.select().where(erasures.c.erased_at >= time))
+
+    def unfinished(self) -> list[Erasure]:
+        return self._read(erasures.select().filter_by(finished=False))
+
+    def gone(self) -> list[str]:
+        """The erased interviews, but for any that has been imported again."""
+        erased = erasures.c.interview_id
+        with self._engine.connect() as connection:
+            return list(
+                connection.scalars(
+                    sa.select(erased).where(erased.not_in(sa.select(interviews.c.id)))
+                )
+            )
+
+    def finish(self, notes: Sequence[Erasure]) -> None:
+        each = erasures.update().where(erasures.c.id == sa.bindparam("note")).values(finished=True)
+        with self._engine.begin() as connection:
+            connection.execute(each, [{"note": note.id} for note in notes])
+
+    def acknowledge(self, interview_id: str) -> None:
+        seen = erasures.update().filter_by(interview_id=interview_id).values(acknowledged=True)
+        with self._engine.begin() as connection:
+            connection.execute(seen)
+
+    def exists(self, interview_id: str) -> bool:
+        with self._engine.connect() as connection:
+            return bool(connection.scalar(sa.select(interviews.c.id).filter_by(id=interview_id)))
+
+    def retention_days(self) -> int | None:
+        with self._engine.connect() as connection:
+            days: int | None = connection.scalar(sa.select(workspace.c.retention_days))
+            return days
+
+    def set_retention_days(self, days: int | None) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(workspace.update().values(retention_days=days))
+
+    def begun_before(self, time: datetime) -> list[str]:
+        old = sa.select(interviews.c.id).where(interviews.c.started_at < time)
+        with self._engine.connect() as connection:
+            return list(connection.scalars(old))
+
+    def _read(self, query: sa.Select[*tuple[object, ...]]) -> list[Erasure]:
+        with self._engine.connect() as connection:
+            return [_note(row) for row in connection.execute(query)]
+
+
+_THEIR_WORDS = ("participant_said", "transcript_corrected")
+
+
+def _note(row: Row) -> Erasure:
+    return replace(Erasure(**row._asdict()), quoted_in=tuple(row.quoted_in))
+
+
+def _describe_without(connection: sa.Connection, theirs: Collection[str]) -> set[str | None]:
+    """Until the next grouping, another card speaks for each finding that may have quoted them.
+    That includes any whose lead card went earlier, as when an import changed study."""
+    lead = findings.c.description["lead_id"].as_string()
+    leaderless = lead.is_not(None) & ~sa.exists().where(cards.c.id == lead)
+    query = sa.select(findings.c.id, findings.c.study).where(findings.c.id.in_(theirs) | leaderless)
+    touched = connection.execute(query).all()
+    for finding_id, _ in touched:
+        surest = sa.select(cards.c.card).filter_by(finding=finding_id)
+        card = connection.scalar(surest.order_by(cards.c.confidence.desc()).limit(1))
+        now = (
+            Description(title=card["headline"], lead_id=card["id"])
+            if card
+            else Description(title="")
+        )
+        stored = DESCRIPTION.dump_python(now, mode="json")
+        connection.execute(findings.update().filter_by(id=finding_id).values(description=stored))
+    return {study for _, study in touched}
+
+
+def _drop_borrowed_titles(
+    connection: sa.Connection, said: Sequence[str], name: str | None, theirs: Collection[str]
+) -> None:
+    """A title that a person wrote or reviewed stays, unless it has this participant's own words."""
+    speech, label = _plain(" ".join(said)), _plain(name or "")
+    titled = sa.select(finding_decisions.c.finding, finding_decisions.c.title)
+    for finding_id, title in connection.execute(
+        titled.where(finding_decisions.c.title.is_not(None))
+    ).all():
+        borrowed = [phrase for phrase in _phrases(title) if phrase in speech]
+        if finding_id not in theirs and not borrowed:
+            continue
+        left = list(connection.scalars(sa.select(cards.c.card).filter_by(finding=finding_id)))
+        others = _plain(" ".join(f"{card['quote']} {card['headline']}" for card in left))
+        names_them = label.strip() and label in _plain(title)
+        if not left or names_them or any(phrase not in others for phrase in borrowed):
+            untitled = finding_decisions.update().filter_by(finding=finding_id)
+            connection.execute(untitled.values(title=None))
+
+
+def _phrases(title: str) -> Iterator[str]:
+    yield from filter(None, (_plain(quoted).strip() for quoted in _QUOTED.findall(title)))
+    words = _plain(title).split()
+    for start in range(len(words) - BORROWED_WORDS + 1):
+        yield f" {' '.join(words[start : start + BORROWED_WORDS])} "
+
+
+def _plain(text: str) -> str:
+    """Lower-case words, with one space before and after each."""
+    return " " + " ".join(re.findall(r"\w+", text.casefold())) + " "

@@ -1,0 +1,196 @@
+"""Evidence as a reviewer meets it: searched, filtered and paged, with decisions to undo."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from capture.record import Kind
+from extraction.cards import Card, SignalType, TargetSurface
+from thinkaloud.store.evidence import ReviewStatus, decide, locate_card
+from thinkaloud.store.groupings import CARD, CARDS, Row, changing
+from thinkaloud.store.listings import HUMAN_KINDS, REVIEW_STATUS
+from thinkaloud.store.paging import Page
+from thinkaloud.store.schema import (
+    card_decisions,
+    cards,
+    finding_decisions,
+    findings,
+    interviews,
+    metadata,
+)
+
+Order = Literal["newest", "confidence", "intensity"]
+
+card_history = sa.Table(
+    "card_history",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("card", sa.String(40), nullable=False, index=True),
+    sa.Column(
+        "interview", sa.ForeignKey("interviews.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sa.Column("before", sa.JSON, nullable=False),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence(Card):
+    """A card, with whose it is and where it stands."""
+
+    study: str | None
+    participant: str | None
+    interview_kind: Kind
+    review_status: ReviewStatus
+    reason: str | None
+    annotation: str | None
+    manual: bool
+    pinned: bool
+    """A person placed it, so grouping leaves it where it is."""
+    finding_id: str | None
+    finding_title: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    text: str | None = None
+    study: str | None = None
+    interview_id: str | None = None
+    finding_id: str | None = None
+    status: ReviewStatus | None = None
+    signal_type: SignalType | None = None
+    surface: TargetSurface | None = None
+    linked: bool | None = None
+    simulated: bool = False
+
+
+class Inbox:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+
+    def search(self, filters: Filters, order: Order, limit: int, offset: int) -> Page[Evidence]:
+        matching = sa.select(cards.c.id).select_from(CARDS).where(*_conditions(filters))
+        page = matching.order_by(*_ORDERS[order]).limit(limit).offset(offset)
+        with self._engine.connect() as connection:
+            ids = list(connection.scalars(page))
+            total = connection.scalar(matching.with_only_columns(sa.func.count())) or 0
+        return Page.of(self.get(ids), total, offset)
+
+    def get(self, card_ids: Collection[str]) -> list[Evidence]:
+        """Those that exist, in the order given."""
+        found = {each.id: each for each in self._read(cards.c.id.in_(card_ids))}
+        return [found[card_id] for card_id in card_ids if card_id in found]
+
+    def of(self, interview_id: str) -> list[Evidence]:
+        return self._read(cards.c.interview == interview_id)
+
+    @contextmanager
+    def undoable(self, card_id: str) -> Iterator[None]:
+        """Remembers how the card stood, if what is done to it inside succeeds."""
+        query = sa.select(cards.c.interview, cards.c.finding, *_DECIDED).select_from(CARDS)
+        with self._engine.connect() as connection:
+            before = connection.execute(query.where(cards.c.id == card_id)).one()._asdict()
+        yield
+        row = {"card": card_id, "interview": before.pop("interview"), "before": before}
+        with self._engine.begin() as connection:
+            connection.execute(card_history.insert(), row)
+
+    def undo(self, card_id: str) -> bool:
+        """Takes back the card's latest decision. False if there is none."""
+        card = locate_card(self._engine, card_id)
+        latest = card_history.select().filter_by(card=card_id).order_by(card_history.c.id.desc())
+        with changing(self._engine, card.study) as connection:
+            step = connection.execute(latest.limit(1)).first()
+            if step is None:
+                return False
+            before = dict(step.before)
+            finding_id = _now_called(connection, before.pop("finding"))
+            before["pinned_to"] = _now_called(connection, before["pinned_to"])
+            decide(connection, card_id, card.interview, **before)
+            connection.execute(cards.update().filter_by(id=card_id).values(finding=finding_id))
+            connection.execute(card_history.delete().filter_by(id=step.id))
+        return True
+
+    def _read(self, condition: sa.ColumnElement[bool]) -> list[Evidence]:
+        with self._engine.connect() as connection:
+            return [_evidence(row) for row in connection.execute(_EVIDENCE.where(condition))]
+
+
+_DECIDED = (
+    REVIEW_STATUS.label("review_status"),
+    card_decisions.c.reason,
+    card_decisions.c.annotation,
+    sa.func.coalesce(card_decisions.c.pinned, False).label("pinned"),
+    card_decisions.c.pinned_to,
+)
+
+_EVIDENCE = (
+    sa.select(cards.c.card, cards.c.finding, *_DECIDED)
+    .add_columns(card_decisions.c.manual_card.is_not(None).label("manual"))
+    .add_columns(interviews.c.study, interviews.c.participant, interviews.c.kind)
+    .add_columns(interviews.c.timed, findings.c.description, finding_decisions.c.title)
+    .select_from(
+        CARDS.outerjoin(findings, findings.c.id == cards.c.finding).outerjoin(
+            finding_decisions, finding_decisions.c.finding == cards.c.finding
+        )
+    )
+    .order_by(cards.c.position)
+)
+
+_NEWEST = (interviews.c.started_at.desc(), interviews.c.id.desc(), cards.c.position.asc())
+_ORDERS = {
+    "newest": _NEWEST,
+    "confidence": (cards.c.confidence.desc(), *_NEWEST),
+    "intensity": (cards.c.intensity.desc(), *_NEWEST),
+}
+
+
+def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    for column, wanted in (
+        (interviews.c.study, filters.study),
+        (cards.c.interview, filters.interview_id),
+        (cards.c.finding, filters.finding_id),
+        (cards.c.signal_type, filters.signal_type),
+        (cards.c.target_surface, filters.surface),
+    ):
+        if wanted is not None:
+            yield column == wanted
+    yield REVIEW_STATUS.in_((filters.status,) if filters.status else ("needs_review", "published"))
+    if filters.interview_id is None:
+        yield interviews.c.kind.in_(("simulated",) if filters.simulated else HUMAN_KINDS)
+        yield ~interviews.c.excluded
+    if filters.linked is not None:
+        yield cards.c.finding.is_not(None) if filters.linked else cards.c.finding.is_(None)
+    for word in (filters.text or "").split():
+        texts = cards.c.card["quote"].as_string(), cards.c.card["headline"].as_string()
+        yield sa.or_(*(text.icontains(word, autoescape=True) for text in texts))
+
+
+def _evidence(row: Row) -> Evidence:
+    card = row.card
+    if not row.timed:  # Its times only give the order.
+        facts = [fact | {"t_ms": None} for fact in card["observed_facts"]]
+        times = dict.fromkeys(("timestamp_ms", "window_start_ms", "window_end_ms"))
+        card = card | times | {"observed_facts": facts}
+    return Evidence(
+        **vars(CARD.validate_python(card)),
+        study=row.study,
+        participant=row.participant,
+        interview_kind=row.kind,
+        review_status=row.review_status,
+        reason=row.reason,
+        annotation=row.annotation,
+        manual=row.manual,
+        pinned=row.pinned,
+        finding_id=row.finding,
+        finding_title=row.finding and (row.title or row.description["title"]),
+    )
+
+
+def _now_called(connection: sa.Connection, finding_id: str | None) -> str | None:
+    """The finding may since have been merged into another, or forgotten."""
+    current = sa.func.coalesce(findings.c.merged_into, findings.c.id)
+    found: str | None = connection.scalar(sa.select(current).where(findings.c.id == finding_id))
+    return found

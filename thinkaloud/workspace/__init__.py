@@ -1,0 +1,34 @@
+"""The service layer. Pages, commands, the JSON API and MCP are thin over it."""
+
+from thinkaloud.address import Address, last_address
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
+from thinkaloud.workspace.access import Access
+from thinkaloud.workspace.care import DataCare
+from thinkaloud.workspace.evidence import EvidenceReview
+from thinkaloud.workspace.findings import Findings
+from thinkaloud.workspace.interviews import Interviews
+from thinkaloud.workspace.studies import Studies
+
+
+class Workspace:
+    """Methods return values, and raise what is in `workspace.errors`. They block: from the event
+    loop, call them in a thread. Slow work is left as chores, for `upkeep.do_chores`."""
+
+    def __init__(self, store: Store, settings: Settings, address: Address | None = None) -> None:
+        self.store = store
+        self.settings = settings
+        self.id = store.access.workspace_id()
+        self._address = address
+
+        self.access = Access(self)
+        self.care = DataCare(self)
+        self.evidence = EvidenceReview(self)
+        self.findings = Findings(self)
+        self.interviews = Interviews(self)
+        self.studies = Studies(self)
+
+    @property
+    def address(self) -> Address:
+        """What links start with. Outside the server, it is where the server last listened."""
+        return self._address or last_address(self.settings)

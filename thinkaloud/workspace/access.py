@@ -1,0 +1,78 @@
+"""API keys, and signing in. None of this is offered over the API: a key cannot make a key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from difflib import get_close_matches
+from typing import get_args
+
+from thinkaloud.errors import BadInput
+from thinkaloud.store.access import ApiKey
+from thinkaloud.store.evidence import limited
+from thinkaloud.workspace.errors import NotFound
+from thinkaloud.workspace.operations import Area, Scope
+
+EVERY_SCOPE = "*"
+LINK_LIFE = timedelta(hours=12)
+SESSION_LIFE = timedelta(days=30)
+MAX_NAME_CHARS = 100
+
+
+@dataclass(frozen=True)
+class NewKey:
+    key: str
+    """Shown this once."""
+    workspace_id: str
+    id: str
+    name: str
+    scopes: tuple[str, ...]
+
+
+class Access(Area):
+    def create_key(self, name: str = "", scopes: Sequence[str] = ()) -> NewKey:
+        """With no scopes it can do everything, including what later releases add."""
+        known = get_args(Scope)
+        for scope in scopes:
+            if scope not in known:
+                nearest = get_close_matches(scope, known, n=1)
+                hint = f"Did you mean {nearest[0]}?" if nearest else f"Try {', '.join(known)}."
+                raise BadInput(f"There is no scope {scope!r}. {hint}")
+        name = limited(name, MAX_NAME_CHARS, "A key's name") or ""
+        secret, key = self._store.access.create_key(name, dict.fromkeys(scopes or [EVERY_SCOPE]))
+        return NewKey(secret, self._workspace.id, key.id, key.name, key.scopes)
+
+    def list_keys(self) -> list[ApiKey]:
+        return self._store.access.keys()
+
+    def revoke_key(self, key_id: str) -> ApiKey:
+        self._store.access.revoke_key(key_id)
+        if found := [key for key in self.list_keys() if key.id == key_id]:
+            return found[0]
+        # Not repeated, since it may be the key itself.
+        raise NotFound("key", key_id, "No key has that id. `thinkaloud key list` shows the ids.")
+
+    def key_for(self, secret: str) -> ApiKey | None:
+        return self._store.access.use_key(secret)
+
+    def sign_in_link(self) -> str:
+        code = self._store.access.issue_pass("sign-in", LINK_LIFE)
+        return f"{self._workspace.address.url}/sign-in?code={code}"
+
+    def sign_in(self, code: str) -> str | None:
+        """Spends a link's code, and returns the secret of a new session."""
+        if self._store.access.spend_pass("sign-in", code):
+            return self._store.access.issue_pass("session", SESSION_LIFE)
+        return None
+
+    def is_signed_in(self, session: str) -> bool:
+        return self._store.access.holds_pass("session", session)
+
+    def sign_out(self, session: str) -> None:
+        self._store.access.spend_pass("session", session)
+
+    def sign_out_everyone(self) -> None:
+        self._store.access.void_passes("session", "sign-in")
+
+
+def permits(key: ApiKey, scope: Scope) -> bool:
+    return scope in key.scopes or EVERY_SCOPE in key.scopes

@@ -1,0 +1,159 @@
+"""Evidence: searched, judged and placed."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from capture.events import ParticipantSaid
+from capture.pages import Trail
+from capture.record import Record
+from extraction.cards import Card, SignalType, TargetSurface, card_id
+from thinkaloud.errors import BadInput
+from thinkaloud.store.evidence import ReviewStatus, limited
+from thinkaloud.store.inbox import Evidence, Filters, Order
+from thinkaloud.store.paging import Page
+from thinkaloud.workspace.errors import Conflict, NotFound
+from thinkaloud.workspace.interviews import UtteranceId
+from thinkaloud.workspace.operations import PAGE_SIZE, Area, Limit, Offset, operation
+
+MAX_HEADLINE_CHARS = 300
+MAX_SEARCH_CHARS = 200
+
+
+class EvidenceReview(Area):
+    @operation("GET /evidence", "evidence:read", tool=True)
+    def list(
+        self,
+        q: Annotated[str | None, Field(description="Words that must all appear.")] = None,
+        study: str | None = None,
+        interview_id: str | None = None,
+        finding_id: str | None = None,
+        status: ReviewStatus | None = None,
+        signal_type: SignalType | None = None,
+        surface: TargetSurface | None = None,
+        linked: Annotated[bool | None, Field(description="Whether it is in a finding.")] = None,
+        simulated: bool = False,
+        order: Order = "newest",
+        limit: Limit = PAGE_SIZE,
+        offset: Offset = 0,
+    ) -> Page[Evidence]:
+        """Search evidence cards. Dismissed ones appear only when `status` asks for them, and those
+        of previews and excluded interviews only when `interview_id` does."""
+        if study is not None:
+            self._workspace.studies.stored(study)
+        filters = Filters(
+            text=limited(q, MAX_SEARCH_CHARS, "A search"),
+            study=study,
+            interview_id=interview_id,
+            finding_id=finding_id,
+            status=status,
+            signal_type=signal_type,
+            surface=surface,
+            linked=linked,
+            simulated=simulated,
+        )
+        return self._store.inbox.search(filters, order, limit, offset)
+
+    @operation("GET /evidence/{evidence_id}", "evidence:read", tool=True)
+    def get(self, evidence_id: str) -> Evidence:
+        """Read an evidence card: what was said, what was done and what is inferred."""
+        if found := self._store.inbox.get([evidence_id]):
+            return found[0]
+        raise NotFound("evidence", evidence_id)
+
+    @operation("POST /interviews/{interview_id}/evidence", "evidence:write", status=201)
+    def create(
+        self,
+        interview_id: str,
+        utterance_id: UtteranceId,
+        quote: Annotated[str | None, Field(description="Part of it. By default, all.")] = None,
+        signal_type: SignalType = "struggling_moment",
+        headline: str | None = None,
+    ) -> Evidence:
+        """Make a published card from the participant's words. No extraction removes it."""
+        record = self._workspace.interviews.ended(interview_id)
+        headline = limited(headline, MAX_HEADLINE_CHARS, "A headline")
+        card = _card_from(record, utterance_id, quote, signal_type, headline)
+        if self._store.inbox.get([card.id]):
+            message = "Those words already have a card of this type."
+            raise Conflict("evidence_exists", message, evidence_id=card.id)
+        self._store.evidence.add_manual(record, card)
+        return self._changed(card.id)
+
+    @operation("POST /evidence/{evidence_id}/publish", "evidence:write")
+    def publish(self, evidence_id: str) -> Evidence:
+        """Vouch for a card."""
+        return self._decide(
+            evidence_id, partial(self._store.evidence.set_status, status="published")
+        )
+
+    @operation("POST /evidence/{evidence_id}/dismiss", "evidence:write")
+    def dismiss(self, evidence_id: str, reason: str | None = None) -> Evidence:
+        """Count a card nowhere."""
+        dismiss = partial(self._store.evidence.set_status, status="dismissed", reason=reason)
+        return self._decide(evidence_id, dismiss)
+
+    @operation("PUT /evidence/{evidence_id}/annotation", "evidence:write")
+    def annotate(self, evidence_id: str, text: str | None) -> Evidence:
+        """Write a note on a card, or with no text remove it."""
+        return self._decide(evidence_id, partial(self._store.evidence.annotate, text=text))
+
+    @operation("PUT /evidence/{evidence_id}/finding", "evidence:write")
+    def move(self, evidence_id: str, finding_id: str | None) -> Evidence:
+        """Put a card in a finding, or with null keep it out of all. Grouping then leaves it."""
+        if finding_id is not None:
+            self._workspace.findings.stored(finding_id)
+        return self._decide(evidence_id, partial(self._store.findings.move, finding_id=finding_id))
+
+    @operation("POST /evidence/{evidence_id}/undo", "evidence:write")
+    def undo(self, evidence_id: str) -> Evidence:
+        """Take back the latest publishing, dismissal, note or move of this card. Repeat it to go
+        further back."""
+        if not self._store.inbox.undo(self.get(evidence_id).id):
+            raise Conflict("nothing_to_undo", "Nothing has been decided about this card.")
+        return self._changed(evidence_id)
+
+    def _decide(self, evidence_id: str, decide: Callable[[str], None]) -> Evidence:
+        with self._store.inbox.undoable(self.get(evidence_id).id):
+            decide(evidence_id)
+        return self._changed(evidence_id)
+
+    def _changed(self, evidence_id: str) -> Evidence:
+        card = self.get(evidence_id)
+        self._store.chores.add(("report", card.interview_id), ("regroup", card.study))
+        return card
+
+
+def _card_from(
+    record: Record, utterance_id: int, quote: str | None, kind: SignalType, headline: str | None
+) -> Card:
+    entry = next((each for each in record.of(ParticipantSaid) if each.id == utterance_id), None)
+    if entry is None:
+        raise BadInput(f"Entry {utterance_id} of {record.id} is not the participant's speech.")
+    quote = (entry.event.text if quote is None else quote).strip()
+    start = entry.event.text.find(quote)
+    if start < 0 or not quote:
+        raise BadInput("Select words from within one of the participant's utterances.")
+    span, page = (start, start + len(quote)), Trail(record).page_at(entry.t_ms)
+    headline = headline or f"“{quote[: MAX_HEADLINE_CHARS - 2]}”"
+    return Card(
+        id=card_id(record.id, f"researcher {utterance_id} {span} {kind}"),
+        interview_id=record.id,
+        signal_type=kind,
+        engine="researcher",
+        quote=quote,
+        utterance_id=utterance_id,
+        quote_span=span,
+        headline=headline,
+        claim=headline,
+        evidence_grade="direct",
+        confidence=1.0,
+        timestamp_ms=entry.t_ms,
+        window_start_ms=entry.t_ms,
+        window_end_ms=entry.event.end_ms,
+        segment_id=entry.segment,
+        page_url=page.url if page else None,
+        page_title=page.title if page else None,
+    )

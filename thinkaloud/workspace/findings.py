@@ -1,0 +1,127 @@
+"""Findings: read with their evidence, and shaped by people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated
+
+from pydantic import Field
+
+from extraction.findings.finding import Description, Finding, Priority, ResearchState
+from thinkaloud.store.inbox import Evidence
+from thinkaloud.store.paging import Page
+from thinkaloud.workspace.errors import NotFound
+from thinkaloud.workspace.operations import PAGE_SIZE, Area, Limit, Offset, operation
+
+EVIDENCE_PAGE_SIZE = 20
+COUNTER_EVIDENCE_SHOWN = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingSummary(Description):
+    id: str
+    study: str | None
+    simulated: bool
+    research_state: ResearchState
+    evidence_count: int
+    interview_count: int
+    participant_count: int
+    participant_total: int
+    frequency: str
+    priority: Priority
+    priority_score: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingDetail(FindingSummary):
+    evidence: Page[Evidence]
+    """The card that tells it best, then the surest."""
+    counter_evidence: Page[Evidence]
+
+
+class Findings(Area):
+    @operation("GET /findings", "findings:read", tool=True)
+    def list(
+        self,
+        study: Annotated[str | None, Field(description="By default, every study.")] = None,
+        state: ResearchState | None = None,
+        simulated: bool = False,
+        limit: Limit = PAGE_SIZE,
+        offset: Offset = 0,
+    ) -> Page[FindingSummary]:
+        """List findings, highest priority first. Counts are of distinct participants."""
+        studies = [self._workspace.studies.stored(study)] if study else self._store.studies.all()
+        found = [
+            finding
+            for each in studies
+            for finding in self._store.findings.of_study(each.handle, simulated=simulated)
+            if state in (None, finding.research_state)
+        ]
+        found.sort(key=lambda finding: -finding.priority_score)
+        return Page.of(
+            [_summary(each) for each in found[offset : offset + limit]], len(found), offset
+        )
+
+    @operation("GET /findings/{finding_id}", "findings:read", tool=True)
+    def get(
+        self, finding_id: str, limit: Limit = EVIDENCE_PAGE_SIZE, offset: Offset = 0
+    ) -> FindingDetail:
+        """Read a finding with a page of its evidence, and what speaks against it. The id of one
+        that was merged gives the finding that it is now part of."""
+        finding = self.stored(finding_id)
+        return FindingDetail(
+            **vars(_summary(finding)),
+            evidence=self._page(finding.evidence_ids, limit, offset),
+            counter_evidence=self._page(finding.counter_evidence_ids, COUNTER_EVIDENCE_SHOWN, 0),
+        )
+
+    @operation("POST /findings", "findings:write", status=201)
+    def create(self, evidence_id: str, title: str | None = None) -> FindingSummary:
+        """Start a new finding from a card."""
+        with self._store.inbox.undoable(self._workspace.evidence.get(evidence_id).id):
+            finding_id = self._store.findings.create(evidence_id, title)
+        return self._changed(finding_id)
+
+    @operation("PUT /findings/{finding_id}/title", "findings:write")
+    def rename(self, finding_id: str, title: str | None) -> FindingSummary:
+        """Give a finding a title, or with null give it back its generated one."""
+        self._store.findings.rename(self.stored(finding_id).id, title)
+        return self._changed(finding_id)
+
+    @operation("POST /findings/{finding_id}/merge", "findings:write")
+    def merge(self, finding_id: str, into: str) -> FindingSummary:
+        """Move all of a finding's evidence into another finding, which is returned."""
+        self._store.findings.merge(self.stored(finding_id).id, self.stored(into).id)
+        return self._changed(into)
+
+    @operation("POST /findings/{finding_id}/split", "findings:write", status=201)
+    def split(
+        self, finding_id: str, evidence_ids: tuple[str, ...], title: str | None = None
+    ) -> FindingSummary:
+        """Make a new finding, which is returned, from some of this one's cards."""
+        new_id = self._store.findings.split(self.stored(finding_id).id, evidence_ids, title)
+        return self._changed(new_id)
+
+    @operation("POST /findings/{finding_id}/review", "findings:write")
+    def review(self, finding_id: str, state: ResearchState = "reviewed") -> FindingSummary:
+        """Mark a finding reviewed, which keeps its title and cards; or closed, or a draft again."""
+        self._store.findings.set_state(self.stored(finding_id).id, state)
+        return self._changed(finding_id)
+
+    def stored(self, finding_id: str) -> Finding:
+        if finding := self._store.findings.get(finding_id):
+            return finding
+        raise NotFound("finding", finding_id)
+
+    def _page(self, ids: Sequence[str], limit: int, offset: int) -> Page[Evidence]:
+        return Page.of(self._store.inbox.get(ids[offset : offset + limit]), len(ids), offset)
+
+    def _changed(self, finding_id: str) -> FindingSummary:
+        finding = self.stored(finding_id)
+        self._store.chores.add(("regroup", finding.study))
+        return _summary(finding)
+
+
+def _summary(finding: Finding) -> FindingSummary:
+    names = (field.name for field in fields(FindingSummary) if field.name != "evidence_count")
+    shared = {name: getattr(finding, name) for name in names}
+    return FindingSummary(**shared, evidence_count=len(finding.evidence_ids))

@@ -1,0 +1,226 @@
+"""Interviews: watched, read, corrected and brought in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from capture.events import (
+    CheckpointSaved,
+    Event,
+    FinalOutcome,
+    OutcomeOverridden,
+    ParticipantSaid,
+    TranscriptCorrected,
+)
+from capture.moments import Checkpoint
+from capture.record import Entry, Kind, Record
+from extraction.report.summary import Interview, summarise
+from thinkaloud.errors import BadInput
+from thinkaloud.store.evidence import limited
+from thinkaloud.store.inbox import Evidence
+from thinkaloud.store.listings import InterviewStatus, InterviewSummary
+from thinkaloud.store.paging import Page
+from thinkaloud.workspace.errors import Conflict, NotFound, Refusal
+from thinkaloud.workspace.operations import PAGE_SIZE, Area, Limit, Offset, operation
+
+if TYPE_CHECKING:
+    from thinkaloud.importing import Ears
+
+MAX_UTTERANCE_CHARS = 20_000
+MAX_RUNNING_SHOWN = 200
+
+UtteranceId = Annotated[int, Field(description="The id of one of the participant's utterances.")]
+
+
+@dataclass(frozen=True)
+class InterviewDetail(Interview):
+    evidence: tuple[Evidence, ...]
+    """Every card, the dismissed too."""
+    summary: InterviewSummary
+    has_audio: bool
+    timeline: tuple[Entry[Event], ...]
+    """All that happened, in order, with the transcript as corrected."""
+
+
+@dataclass(frozen=True)
+class RunningInterview(InterviewSummary):
+    segment_id: str | None
+    segment_title: str | None
+    segment_mode: str | None
+    last_said: str | None
+    checkpoint: Checkpoint | None
+
+
+@dataclass(frozen=True)
+class ImportedInterview(InterviewSummary):
+    is_new: bool
+    interviewers: tuple[str, ...]
+    """The speakers who were taken to be interviewers."""
+
+
+class Interviews(Area):
+    @operation("GET /interviews", "interviews:read", tool=True)
+    def list(
+        self,
+        study: str | None = None,
+        status: InterviewStatus | None = None,
+        kind: Kind | None = None,
+        limit: Limit = PAGE_SIZE,
+        offset: Offset = 0,
+    ) -> Page[InterviewSummary]:
+        """List interviews, newest first."""
+        if study is not None:
+            self._workspace.studies.stored(study)
+        return self._store.listings.interviews(limit, offset, study=study, status=status, kind=kind)
+
+    @operation("GET /running-interviews", "interviews:read")
+    def running(self, study: str | None = None) -> Sequence[RunningInterview]:
+        """List the interviews under way, each with its current segment and checkpoint."""
+        summaries = self.list(study, "running", limit=MAX_RUNNING_SHOWN).items
+        stored = ((each, self._store.interviews.get(each.id)) for each in summaries)
+        return [_running(summary, found.record) for summary, found in stored if found]
+
+    @operation("GET /interviews/{interview_id}", "interviews:read", tool=True)
+    def get(self, interview_id: str) -> InterviewDetail:
+        """Read an interview: its segments, transcript, timeline and evidence."""
+        record = self.record(interview_id)
+        told = summarise(
+            record, [*self._store.inbox.of(interview_id)], self._store.evidence.run_of(interview_id)
+        )
+        return InterviewDetail(
+            **vars(told),
+            summary=self.summary(interview_id),
+            has_audio=self._store.files.has_audio(interview_id),
+            timeline=tuple(record.timeline),
+        )
+
+    @operation("PUT /interviews/{interview_id}/utterances/{utterance_id}", "interviews:write")
+    def correct(self, interview_id: str, utterance_id: UtteranceId, text: str) -> InterviewSummary:
+        """Correct what the participant said. Evidence follows shortly, and keeps its decisions."""
+        words = limited(text, MAX_UTTERANCE_CHARS, "An utterance")
+        if words is None:
+            raise BadInput("Give the words that were said.")
+        fix = TranscriptCorrected(utterance_id, words, by="researcher")
+        self._store.evidence.correct_transcript(self.ended(interview_id), [fix])
+        return self.extract(interview_id)
+
+    @operation("PUT /interviews/{interview_id}/outcomes/{segment_id}", "interviews:write")
+    def override_outcome(
+        self, interview_id: str, segment_id: str, outcome: FinalOutcome | None
+    ) -> InterviewSummary:
+        """Say how a task really ended, or with null go back to what was recorded."""
+        record = self.ended(interview_id)
+        span = record.spans.get(segment_id)
+        if span is None or span.segment.mode != "observe" or record.kind == "imported":
+            raise NotFound(
+                "task", segment_id, f"Interview {interview_id} had no task {segment_id!r}."
+            )
+        self._store.evidence.override_outcome(record, span, OutcomeOverridden(outcome))
+        return self.extract(interview_id)
+
+    @operation("PUT /interviews/{interview_id}/interviewers", "interviews:write")
+    def recast(self, interview_id: str, interviewers: Sequence[str]) -> InterviewSummary:
+        """Say which of an imported interview's speakers were interviewing."""
+        from capture.importing.lines import Unreadable
+        from capture.importing.roles import NOBODY
+        from thinkaloud.importing import Choices, correct
+
+        record = self.record(interview_id)
+        if record.kind != "imported":
+            raise Conflict("not_imported", f"Interview {interview_id} was not imported.")
+        try:
+            correct(self._store, record, Choices(interviewers=tuple(interviewers) or (NOBODY,)))
+        except Unreadable as error:
+            raise BadInput(str(error)) from None
+        return self.extract(interview_id)
+
+    @operation("PUT /interviews/{interview_id}/excluded", "interviews:write")
+    def exclude(self, interview_id: str, excluded: bool = True) -> InterviewSummary:
+        """Keep an interview but count it nowhere, or count it again."""
+        record = self.record(interview_id)
+        self._store.evidence.exclude_interview(record, excluded)
+        self._store.chores.add(("regroup", record.study))
+        return self.summary(interview_id)
+
+    @operation("POST /interviews/{interview_id}/extract", "interviews:write", status=202)
+    def extract(self, interview_id: str) -> InterviewSummary:
+        """Extract evidence again, in the background. Decisions and researchers' cards stay."""
+        self._store.chores.add(("extract", self.ended(interview_id).id))
+        return self.summary(interview_id)
+
+    @contextmanager
+    def upload(self) -> Iterator[Path]:
+        """A place to receive a file for `import_file`, which is cleared afterwards."""
+        with self._store.files.scratch() as folder:
+            yield folder / "upload"
+
+    def import_file(
+        self,
+        path: Path,
+        name: str,
+        study: str | None = None,
+        participant: str | None = None,
+        language: str | None = None,
+        interviewers: Sequence[str] = (),
+    ) -> ImportedInterview:
+        """Returns once a recording is transcribed. Extraction follows in the background."""
+        from capture.importing.lines import Unreadable
+        from thinkaloud.importing import Choices, import_file
+
+        choices = Choices(study, participant, language, tuple(interviewers))
+        try:
+            made = import_file(self._store, path, choices, self._ears, name=name)
+        except Unreadable as error:
+            raise Refusal("unreadable_file", f"{name} was not imported. {error}") from None
+        summary, casting = self.extract(made.record.id), made.casting
+        return ImportedInterview(
+            **vars(summary), is_new=made.is_new, interviewers=tuple(sorted(casting.interviewers))
+        )
+
+    def summary(self, interview_id: str) -> InterviewSummary:
+        if found := self._store.listings.interviews(1, 0, id=interview_id).items:
+            return found[0]
+        raise self._missing(interview_id)
+
+    def record(self, interview_id: str) -> Record:
+        if stored := self._store.interviews.get(interview_id):
+            return stored.record
+        raise self._missing(interview_id)
+
+    def ended(self, interview_id: str) -> Record:
+        record = self.record(interview_id)
+        if record.status is None:
+            message = f"Interview {interview_id} is still running. Wait until it has ended."
+            raise Conflict("interview_running", message)
+        return record
+
+    @cached_property
+    def _ears(self) -> "Ears":
+        from thinkaloud.importing import local_ears
+
+        return local_ears(self._workspace.settings)
+
+    def _missing(self, interview_id: str) -> NotFound:
+        note = self._store.erasures.of(interview_id)
+        erased = (
+            f"Interview {interview_id} was erased on {note.erased_at:%Y-%m-%d}." if note else None
+        )
+        return NotFound("interview", interview_id, erased)
+
+
+def _running(summary: InterviewSummary, record: Record) -> RunningInterview:
+    segment = next((span.segment for span in reversed(record.spans.values())), None)
+    said, notes = record.of(ParticipantSaid), record.of(CheckpointSaved)
+    return RunningInterview(
+        **vars(summary),
+        segment_id=segment.id if segment else None,
+        segment_title=(segment.title or segment.id) if segment else None,
+        segment_mode=segment.mode if segment else None,
+        last_said=said[-1].event.text if said else None,
+        checkpoint=notes[-1].event.checkpoint if notes else None,
+    )

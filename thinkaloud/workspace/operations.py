@@ -1,0 +1,106 @@
+"""An operation is declared once, on its method. The JSON API, its OpenAPI description and the MCP
+tools are made from that declaration, and from the method's signature and docstring."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+if TYPE_CHECKING:
+    from thinkaloud.workspace import Workspace
+
+Scope = Literal[
+    "studies:read",
+    "studies:write",
+    "interviews:read",
+    "interviews:write",
+    "interviews:erase",
+    "evidence:read",
+    "evidence:write",
+    "findings:read",
+    "findings:write",
+    "findings:send",
+    # The simulated-participant API
+    "sessions:run",
+    "sessions:read",
+    "tasks:read",
+    "tasks:write",
+    "environments:read",
+    "environments:write",
+    "people:read",
+    "people:write",
+    "usage:read",
+    "events:read",
+]
+
+PAGE_SIZE = 50
+Limit = Annotated[int, Field(ge=1, le=200, description="How many to return.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip.")]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Area:
+    """One part of the workspace. Methods block, unless they are coroutines."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    method: Callable[..., Any]
+    route: str
+    scope: Scope
+    status: int
+    tool: bool
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.method) or "").split())
+
+    @cached_property
+    def takes(self) -> type[BaseModel]:
+        hints = get_type_hints(self.method, include_extras=True)
+        fields: dict[str, Any] = {
+            name: (hints[name], ... if each.default is each.empty else each.default)
+            for name, each in inspect.signature(self.method).parameters.items()
+        }
+        title = self.name.title().replace("_", "")
+        return create_model(title, __config__=ConfigDict(extra="forbid"), **fields)
+
+    @cached_property
+    def returns(self) -> Any:
+        return get_type_hints(self.method)["return"]
+
+    async def call(self, arguments: BaseModel) -> Any:
+        if inspect.iscoroutinefunction(self.method):
+            return await self.method(**dict(arguments))
+        return await asyncio.to_thread(self.method, **dict(arguments))
+
+
+def operation(
+    route: str, scope: Scope, *, status: int = 200, tool: bool = False
+) -> Callable[[F], F]:
+    """`route` is such as `GET /studies/{handle}`. Arguments that it does not name come from the
+    query of a GET or DELETE, and else from a JSON body. `tool` offers it over MCP too."""
+
+    def declare(method: F) -> F:
+        vars(method)["declared"] = (route, scope, status, tool)
+        return method
+
+    return declare
+
+
+def operations_of(workspace: "Workspace") -> Iterator[Operation]:
+    for area_name, area in vars(workspace).items():
+        if isinstance(area, Area):
+            for name, member in vars(type(area)).items():
+                if declared := getattr(member, "declared", None):
+                    yield Operation(f"{area_name}_{name}", getattr(area, name), *declared)

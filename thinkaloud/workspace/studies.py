@@ -1,0 +1,227 @@
+"""Studies: written, tried, opened and paused."""
+
+import itertools
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from debrief.guided import preview
+from studies import library
+from studies.fields import kebab
+from studies.loader import Loaded, Problem, ScriptError, parse_script
+from studies.script import MAX_HANDLE_LENGTH
+from thinkaloud.errors import BadInput
+from thinkaloud.store.listings import StudyCounts
+from thinkaloud.store.studies import StaleRevision, Status, Study
+from thinkaloud.workspace.errors import Conflict, InvalidScript, NotFound
+from thinkaloud.workspace.operations import Area, operation
+
+PREVIEW_LIFE = timedelta(days=7)
+PREVIEW_MARK = "~"
+"""Joins a handle to a preview's code, so that the widget needs no notion of previews."""
+
+ScriptText = Annotated[
+    str | dict[str, Any], Field(description="The script: a JSON object, or the text of its file.")
+]
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    title: str
+    goals: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Validation:
+    valid: bool
+    errors: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+    questions: dict[str, list[str]]
+    """What the guided interviewer plans to ask, by segment."""
+
+
+@dataclass(frozen=True)
+class StudySummary:
+    handle: str
+    title: str
+    status: Status
+    revision: int
+    link: str
+    snippet: str
+    counts: StudyCounts
+
+
+@dataclass(frozen=True)
+class StudyDetail(StudySummary):
+    script: str
+    """The text to edit."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    link: str
+
+
+class Studies(Area):
+    @operation("GET /studies", "studies:read", tool=True)
+    def list(self) -> Sequence[StudySummary]:
+        """List the studies, with counts of their interviews, evidence and findings."""
+        counts = self._store.listings.study_counts()
+        return [self._summary(study, counts) for study in self._store.studies.all()]
+
+    @operation("GET /templates", "studies:read")
+    def templates(self) -> Sequence[Template]:
+        """List the ready-made studies."""
+        scripts = {name: _parse(_template(name), name).script for name in library.names()}
+        return [
+            Template(name, each.study.title or name, tuple(g.description for g in each.goals))
+            for name, each in scripts.items()
+        ]
+
+    @operation("GET /studies/{handle}", "studies:read", tool=True)
+    def get(self, handle: str) -> StudyDetail:
+        """Read a study and its script."""
+        study = self.stored(handle)
+        summary = self._summary(study, self._store.listings.study_counts(handle))
+        return StudyDetail(**vars(summary), script=self._store.studies.text_of(study))
+
+    @operation("POST /scripts/validate", "studies:read", tool=True)
+    def validate(self, script: ScriptText) -> Validation:
+        """Check a script, give advice, and preview the interviewer's questions."""
+        try:
+            loaded = parse_script(_text(script), "script")
+        except ScriptError as error:
+            return Validation(False, tuple(error.problems), tuple(error.warnings), {})
+        questions = {segment: [*asked] for segment, asked in preview(loaded.script).items()}
+        return Validation(True, (), loaded.warnings, questions)
+
+    @operation("POST /studies", "studies:write", status=201, tool=True)
+    def create(
+        self,
+        template: str | None = None,
+        script: ScriptText | None = None,
+        title: str | None = None,
+        handle: str | None = None,
+        start_url: str | None = None,
+    ) -> StudyDetail:
+        """Make a draft study from a template or a script. A handle that is left out is made from
+        the title."""
+        if (template is None) == (script is None):
+            raise BadInput("Give either a template or a script.")
+        text = _template(template or "") if script is None else _text(script)
+        parsed = _parse(text, template or "study").script
+        if template or title or handle or start_url:
+            title = (title or "").strip()
+            handle = handle or self._free_handle(kebab(title) or parsed.study.handle or "")
+            written = parsed.model_dump(mode="json", exclude_defaults=True)
+            written["study"] |= {"handle": handle, "title": title or parsed.study.title}
+            written["study"] |= {"start_url": start_url} if start_url else {}
+            text = _text(written)
+            parsed = _parse(text, handle).script
+        try:
+            study = self._store.studies.save(parsed, if_new="draft", text=text, replaces=0)
+        except StaleRevision:
+            message = f"There is already a study {parsed.study.handle!r}. Choose another handle."
+            raise Conflict("handle_taken", message) from None
+        return self.get(study.handle)
+
+    @operation("PUT /studies/{handle}", "studies:write", tool=True)
+    def save(self, handle: str, script: ScriptText, revision: int | None = None) -> StudyDetail:
+        """Save a script as the study's next revision. It applies to new participants at once, and
+        never to an interview already begun. Give the `revision` that you edited, to be refused
+        if someone has saved another since."""
+        self.stored(handle)
+        text = _text(script)
+        parsed = _parse(text, handle).script
+        if parsed.study.handle != handle:
+            raise BadInput(
+                f"The script's study.handle is {parsed.study.handle!r}, but this study's links "
+                f"use {handle!r}. Change it back, or create a new study."
+            )
+        try:
+            self._store.studies.save(parsed, text=text, replaces=revision)
+        except StaleRevision as stale:
+            message = f"Revision {stale.current} was saved while you edited revision {revision}."
+            raise Conflict("stale_revision", message, revision=stale.current) from None
+        return self.get(handle)
+
+    @operation("POST /studies/{handle}/activate", "studies:write")
+    def activate(self, handle: str) -> StudyDetail:
+        """Open a study to participants."""
+        self._store.studies.set_status(handle, "active")
+        return self.get(handle)
+
+    @operation("POST /studies/{handle}/pause", "studies:write")
+    def pause(self, handle: str) -> StudyDetail:
+        """Take no new participants. Interviews under way go on."""
+        self._store.studies.set_status(handle, "paused")
+        return self.get(handle)
+
+    @operation("POST /studies/{handle}/preview", "studies:write", status=201, tool=True)
+    def preview(self, handle: str) -> Preview:
+        """Make a link for trying the study yourself, open or not. It lasts a week, and its
+        interviews count nowhere."""
+        code = self._store.access.issue_pass(f"preview:{self.stored(handle).handle}", PREVIEW_LIFE)
+        return Preview(self._workspace.address.link(f"{handle}{PREVIEW_MARK}{code}"))
+
+    def behind_link(self, name: str) -> Study | None:
+        """The study that a participant's link names. A preview finds it open, with no cap, and
+        does not end at a panel's completion page."""
+        handle, is_preview, code = name.partition(PREVIEW_MARK)
+        study = self._store.studies.get(handle)
+        if study is None or not is_preview:
+            return study
+        if not self._store.access.holds_pass(f"preview:{handle}", code):
+            return None
+        unset = dict.fromkeys(("max_participants", "completion_redirect", "screened_out_redirect"))
+        setup = study.script.study.model_copy(update=unset)
+        return replace(
+            study, status="active", script=study.script.model_copy(update={"study": setup})
+        )
+
+    def stored(self, handle: str) -> Study:
+        if study := self._store.studies.get(handle):
+            return study
+        raise NotFound("study", handle)
+
+    def _summary(self, study: Study, counts: dict[str, StudyCounts]) -> StudySummary:
+        handle, address = study.handle, self._workspace.address
+        return StudySummary(
+            handle=handle,
+            title=study.script.study.title or handle,
+            status=study.status,
+            revision=study.revision,
+            link=address.link(handle),
+            snippet=address.snippet(handle),
+            counts=counts.get(handle, StudyCounts()),
+        )
+
+    def _free_handle(self, wanted: str) -> str:
+        stem = wanted[: MAX_HANDLE_LENGTH - 5].strip("-")
+        handles = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+        return next(handle for handle in handles if self._store.studies.get(handle) is None)
+
+
+def _text(script: ScriptText) -> str:
+    if isinstance(script, str):
+        return script
+    return json.dumps(script, indent=2, ensure_ascii=False) + "\n"
+
+
+def _template(name: str) -> str:
+    try:
+        return library.path_of(name).read_text("utf-8")
+    except LookupError as error:
+        raise NotFound("template", name, str(error)) from None
+
+
+def _parse(text: str, name: str) -> Loaded:
+    try:
+        return parse_script(text, name)
+    except ScriptError as error:
+        raise InvalidScript(error.problems) from None
