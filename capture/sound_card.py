@@ -1,11 +1,12 @@
 """This machine's microphone and speaker, through PortAudio, at whatever rate they run."""
 
 import asyncio
+import ctypes
 import sys
 import threading
 import time
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -28,6 +29,8 @@ _CATCH_UP_S = 1
 """Audio that a stall has only held up arrives within this. Later than that, some was lost."""
 _DEAD_S = 5
 _LONGEST_LATENCY_S = 1
+_IGNORE_ALSA_MESSAGE = ctypes.CFUNCTYPE(None)(lambda: None)
+"""ALSA would print each underrun that it recovers from across the participant's screen."""
 
 
 class SoundError(Exception):
@@ -230,4 +233,6 @@ def _portaudio() -> Any:
             else "`pip install --force-reinstall sounddevice`"
         )
         raise SoundError(f"There is no sound: {error}. Install PortAudio: {remedy}.") from None
+    with suppress(OSError):  # Only Linux has it.
+        ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(_IGNORE_ALSA_MESSAGE)
     return sounddevice

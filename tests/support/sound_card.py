@@ -47,9 +47,9 @@ class SoundCard:
         self._run("cat", stdin=log, stdout=subprocess.DEVNULL)
 
     def say(self, pcm):
-        """Speaks into the microphone, in real time."""
-        command = ("paplay", "--device=room", *_RAW)
-        subprocess.run(command, input=pcm, env=os.environ | self.env, check=True)
+        """Begins to speak into the microphone, in real time."""
+        (self._folder / "said.pcm").write_bytes(pcm)
+        self._run("paplay", "--device=room", *_RAW, self._folder / "said.pcm")
 
     def record_speaker(self):
         """Returns a function that gives all that the speaker has played since."""
