@@ -6,7 +6,7 @@ from functools import partial
 from aiohttp import web
 
 from capture.wire import MAX_MESSAGE_BYTES
-from thinkaloud import api
+from thinkaloud import api, pages
 from thinkaloud.api.replies import api_errors
 from thinkaloud.live import LiveInterviews
 from thinkaloud.server import assets
@@ -30,6 +30,7 @@ def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
     )
     app.add_routes([web.post("/sign-out", sign_out)])
     api.add_routes(app, workspace)
+    pages.add_routes(app)
     return app
 
 

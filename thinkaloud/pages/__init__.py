@@ -1,0 +1,21 @@
+"""The researcher's pages. Each works as plain links and forms; scripts make them quicker."""
+
+from aiohttp import web
+
+from thinkaloud.pages import (
+    assets,
+    evidence,
+    findings,
+    housekeeping,
+    interviews,
+    media,
+    studies,
+    uploads,
+)
+from thinkaloud.pages.problems import problem_pages
+
+
+def add_routes(app: web.Application) -> None:
+    for module in (assets, evidence, findings, housekeeping, interviews, media, studies, uploads):
+        app.add_routes(module.routes)
+    app.middlewares.append(problem_pages)

@@ -1,0 +1,119 @@
+"""Interviews: listed, read beside their recording, and corrected."""
+
+from collections import defaultdict
+from functools import partial
+from typing import get_args
+
+from aiohttp import web
+
+from capture.events import FinalOutcome, ParticipantSaid
+from capture.record import Entry, Kind
+from extraction.cards import SignalType
+from thinkaloud.pages.media import view_of
+from thinkaloud.pages.visits import Routes, Visit, found, see
+from thinkaloud.store.inbox import Evidence
+
+_UTTERANCE = "/interviews/{id}/utterances/{utterance:[0-9]{1,9}}"
+
+routes = Routes()
+
+
+@routes.get("/interviews")
+def everyone(visit: Visit) -> web.Response:
+    fetch = partial(
+        visit.workspace.interviews.list,
+        study=visit.optional("study"),
+        kind=visit.choice("kind", get_args(Kind)),
+    )
+    return visit.page("interviews.html", interviews=visit.listing(fetch))
+
+
+@routes.get("/interviews/{id}")
+def one_interview(visit: Visit) -> web.Response:
+    summary = visit.workspace.interviews.summary(visit.named["id"])
+    cards = visit.workspace.store.inbox.of(summary.id)
+    quoting: dict[int | None, list[Evidence]] = defaultdict(list)
+    for card in cards:
+        if card.review_status != "dismissed":
+            quoting[card.utterance_id].append(card)
+    view = view_of(visit, summary.id)
+    return visit.page("interview.html", summary=summary, view=view, cards=cards, quoting=quoting)
+
+
+@routes.get(f"{_UTTERANCE}/correct")
+def correction_sheet(visit: Visit) -> web.Response:
+    return visit.page("sheets/correct.html", said=_utterance(visit))
+
+
+@routes.post(f"{_UTTERANCE}/correct", again=correction_sheet)
+def correct(visit: Visit) -> web.Response:
+    utterance_id = int(visit.named["utterance"])
+    visit.workspace.interviews.correct(visit.named["id"], utterance_id, visit.given("text"))
+    return back_to_interview(visit, "corrected", f"#entry-{utterance_id}")
+
+
+@routes.get(f"{_UTTERANCE}/card")
+def card_sheet(visit: Visit) -> web.Response:
+    return visit.page("sheets/card.html", said=_utterance(visit))
+
+
+@routes.post(f"{_UTTERANCE}/card", again=card_sheet)
+def make_card(visit: Visit) -> web.Response:
+    card = visit.workspace.evidence.create(
+        visit.named["id"],
+        int(visit.named["utterance"]),
+        quote=visit.given("quote"),
+        signal_type=visit.required_choice("type", get_args(SignalType)),
+        headline=visit.optional("headline"),
+    )
+    return back_to_interview(visit, "card", f"#entry-{card.utterance_id}")
+
+
+@routes.get("/interviews/{id}/outcome")
+def outcome_sheet(visit: Visit) -> web.Response:
+    spans, wanted = visit.workspace.interviews.record(visit.named["id"]).spans, visit.given("task")
+    task = found([span for id, span in spans.items() if id == wanted], "task", wanted)
+    return visit.page("sheets/outcome.html", task=task, choices=get_args(FinalOutcome))
+
+
+@routes.post("/interviews/{id}/outcome", again=outcome_sheet)
+def override(visit: Visit) -> web.Response:
+    visit.workspace.interviews.override_outcome(
+        visit.named["id"], visit.given("task"), visit.choice("outcome", get_args(FinalOutcome))
+    )
+    return back_to_interview(visit, "overridden")
+
+
+@routes.post("/interviews/{id}/exclude")
+def exclude(visit: Visit) -> web.Response:
+    excluded = bool(visit.given("excluded"))
+    visit.workspace.interviews.exclude(visit.named["id"], excluded)
+    return back_to_interview(visit, "excluded" if excluded else "included")
+
+
+@routes.post("/interviews/{id}/extract")
+def extract(visit: Visit) -> web.Response:
+    visit.workspace.interviews.extract(visit.named["id"])
+    return back_to_interview(visit, "extracting")
+
+
+@routes.get("/interviews/{id}/erase")
+def erasure_sheet(visit: Visit) -> web.Response:
+    summary = visit.workspace.interviews.summary(visit.named["id"])
+    return visit.page("sheets/erase.html", summary=summary)
+
+
+@routes.post("/interviews/{id}/erase")
+def erase(visit: Visit) -> web.Response:
+    note = visit.workspace.care.erase(visit.named["id"])
+    return see("/notices" if note.quoted_in else "/interviews", "erased")
+
+
+def back_to_interview(visit: Visit, done: str, place: str = "") -> web.Response:
+    return see(f"/interviews/{visit.named['id']}{place}", done)
+
+
+def _utterance(visit: Visit) -> Entry[ParticipantSaid]:
+    said = visit.workspace.interviews.ended(visit.named["id"]).of(ParticipantSaid)
+    wanted = visit.named["utterance"]
+    return found([entry for entry in said if entry.id == int(wanted)], "utterance", wanted)

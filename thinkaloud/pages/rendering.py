@@ -1,0 +1,35 @@
+"""The reports' Jinja environment, with the pages' templates beside the reports' own."""
+
+from functools import cache
+from urllib.parse import urlencode
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+
+from extraction.findings.finding import FORMULA
+from extraction.report.rendering import html_environment
+from thinkaloud.pages import wording
+from thinkaloud.pages.assets import static_url
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    loader = ChoiceLoader([PackageLoader("thinkaloud.pages"), PackageLoader("extraction.report")])
+    environment = html_environment().overlay(loader=loader, auto_reload=False)
+    # An overlay shares these with its original.
+    environment.filters = environment.filters | {"ago": wording.ago, "who": wording.who}
+    environment.globals = environment.globals | {
+        "words": wording,
+        "formula": FORMULA,
+        "static": static_url,
+        "link": _link,
+    }
+    return environment
+
+
+def _link(path: str, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path

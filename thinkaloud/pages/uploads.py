@@ -1,0 +1,88 @@
+"""Transcripts and recordings from elsewhere, and who was who in them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from dataclasses import replace
+
+from aiohttp import BodyPartReader, web
+
+from capture.importing.records import interviewers_of, lines_of
+from thinkaloud.api.uploads import receive
+from thinkaloud.errors import BadInput, Failure
+from thinkaloud.pages.interviews import back_to_interview
+from thinkaloud.pages.visits import Routes, Visit, see
+from thinkaloud.workspace.interviews import ImportedInterview
+
+CHUNK_BYTES = 1024 * 1024
+
+routes = Routes()
+
+
+@routes.get("/upload")
+def upload_page(visit: Visit) -> web.Response:
+    return visit.page("upload.html", imported=[], refused=[])
+
+
+async def upload(request: web.Request) -> web.Response:
+    """The form's fields come before its files, so each file is imported as it arrives."""
+    if request.content_type != "multipart/form-data":
+        raise BadInput("Choose a file on the upload page.")
+    visit = Visit.of(request)
+    imported: list[ImportedInterview] = []
+    refused: list[Failure] = []
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader) or not part.name:
+            continue
+        if part.filename is None:
+            visit.form[part.name] = await part.text()
+        elif part.filename:
+            try:
+                imported.append(await _import(visit, part, request.content_length))
+            except Failure as problem:
+                refused.append(problem)
+    if len(imported) == 1 and not refused:
+        return see(f"/interviews/{imported[0].id}", "imported" if imported[0].is_new else "known")
+    if not imported:
+        visit = replace(visit, problem=refused.pop(0) if refused else BadInput("Choose a file."))
+    return await asyncio.to_thread(visit.page, "upload.html", imported=imported, refused=refused)
+
+
+routes.add(web.post("/upload", upload))
+
+
+@routes.get("/interviews/{id}/roles")
+def roles_sheet(visit: Visit) -> web.Response:
+    record = visit.workspace.interviews.record(visit.named["id"])
+    lines = [line for line in lines_of(record) if line.speaker]
+    return visit.page(
+        "sheets/roles.html",
+        turns=Counter(line.speaker for line in lines),
+        first_words={line.speaker: line.text for line in reversed(lines)},
+        interviewers=interviewers_of(record),
+    )
+
+
+@routes.post("/interviews/{id}/roles", again=roles_sheet)
+def recast(visit: Visit) -> web.Response:
+    interviewers = visit.form.getall("interviewer", [])
+    visit.workspace.interviews.recast(visit.named["id"], interviewers)
+    return back_to_interview(visit, "recast")
+
+
+async def _import(visit: Visit, file: BodyPartReader, length: int | None) -> ImportedInterview:
+    with visit.workspace.interviews.upload() as path:
+        await receive(_chunks(file), path, length)
+        return await asyncio.to_thread(
+            visit.workspace.interviews.import_file,
+            path,
+            file.filename or path.name,
+            study=visit.optional("study"),
+            participant=visit.optional("participant"),
+            language=visit.optional("language"),
+        )
+
+
+async def _chunks(file: BodyPartReader) -> AsyncIterator[bytes]:
+    while chunk := await file.read_chunk(CHUNK_BYTES):
+        yield chunk

@@ -1,0 +1,77 @@
+"""What the pages call things, beyond what reports do."""
+
+from datetime import UTC, datetime
+
+from extraction.report.wording import day
+
+REVIEW_STATUSES = {"needs_review": "To review", "published": "Published", "dismissed": "Dismissed"}
+ORDERS = {"newest": "Newest first", "intensity": "Most intense", "confidence": "Surest first"}
+RESEARCH_STATES = {"draft": "Draft", "reviewed": "Reviewed", "closed": "Closed"}
+INTERVIEW_KINDS = {
+    "live": "Live",
+    "imported": "Imported",
+    "preview": "Preview",
+    "simulated": "Simulated",
+}
+MODE_ICONS = {"speak": "speak", "observe": "action", "talk": "interviewer"}
+ERASURE_CAUSES = {
+    "withdrawn": "A participant withdrew",
+    "researcher": "A researcher erased an interview",
+    "retention": "An interview passed the retention period",
+}
+SHORTCUTS = {
+    "j": "Next card",
+    "k": "Previous card",
+    "p": "Publish",
+    "d": "Dismiss",
+    "a": "Annotate",
+    "m": "Move to a finding",
+    "l": "Listen, or stop",
+    "o": "Open the interview",
+    "u": "Undo",
+    "/": "Search",
+    "?": "Show or hide this list",
+}
+DONE = {
+    "created": "Study created. It is a draft until you activate it.",
+    "saved": "Saved. Interviews already begun keep their script.",
+    "activated": "The study is open to participants.",
+    "paused": "Paused. Interviews under way go on.",
+    "published": "Published.",
+    "dismissed": "Dismissed.",
+    "annotated": "Note saved.",
+    "moved": "Moved.",
+    "undone": "Undone.",
+    "card": "Card made and published.",
+    "corrected": "Corrected. The evidence will follow.",
+    "overridden": "Outcome saved.",
+    "excluded": "Excluded. It now counts nowhere.",
+    "included": "It counts again.",
+    "extracting": "Extraction has begun.",
+    "erased": "The interview is erased.",
+    "imported": "Imported.",
+    "known": "That file was imported before.",
+    "recast": "Roles saved. The evidence will follow.",
+    "renamed": "Renamed.",
+    "merged": "Merged.",
+    "split": "Split off into this new finding.",
+    "reviewed": "Marked reviewed.",
+    "closed": "Closed.",
+    "draft": "It is a draft again.",
+    "acknowledged": "Marked as dealt with.",
+    "revoked": "The key is revoked.",
+}
+
+
+def who(participant: str | None, interview_id: str) -> str:
+    return participant or f"Unnamed {interview_id[-4:]}"
+
+
+def ago(moment: datetime) -> str:
+    """Needs no time zone while it is recent."""
+    minutes = int((datetime.now(UTC) - moment).total_seconds() // 60)
+    if minutes >= 48 * 60:
+        return day(moment)
+    if minutes >= 60:
+        return f"{minutes // 60} h ago"
+    return f"{minutes} min ago" if minutes > 0 else "Just now"
