@@ -5,7 +5,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.browser import NoBrowserError, find_chromium
+from simulation.chromium import NoBrowserError, find_chromium
 
 
 def find():
