@@ -8,6 +8,7 @@ from extraction.findings import Finding
 from extraction.findings.grouping import group
 from inference.embeddings import Embedder
 from thinkaloud.store import Store
+from thinkaloud.tracking.watch import watch_study
 
 _grouping = threading.Lock()
 """Only saves work: of two groupings at once, the store would have one start again."""
@@ -19,6 +20,7 @@ def regroup(store: Store, study: str | None, embedder: Callable[[], Embedder]) -
         for simulated in (False, True):
             while not _try_to_group(store, study, simulated, embedder):
                 pass  # Someone else changed the study meanwhile.
+    watch_study(store, study)
 
 
 def embed_new_cards(store: Store, study: str | None, embedder: Callable[[], Embedder]) -> None:

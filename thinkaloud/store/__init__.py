@@ -8,6 +8,7 @@ from thinkaloud.errors import Failure
 from thinkaloud.store.access import AccessStore
 from thinkaloud.store.chores import ChoreStore
 from thinkaloud.store.database import open_database
+from thinkaloud.store.deliveries import DeliveryStore
 from thinkaloud.store.erasures import ErasureStore
 from thinkaloud.store.evidence import EvidenceStore
 from thinkaloud.store.files import FileStore
@@ -16,6 +17,8 @@ from thinkaloud.store.groupings import GroupingStore
 from thinkaloud.store.inbox import Inbox
 from thinkaloud.store.interviews import InterviewStore
 from thinkaloud.store.listings import Listings
+from thinkaloud.store.outbox import Outbox
+from thinkaloud.store.recurrences import RecurrenceStore
 from thinkaloud.store.studies import StudyStore
 
 DATABASE_NAME = "thinkaloud.db"
@@ -30,6 +33,7 @@ class Store:
         self.files = FileStore(folder)
         self.access = AccessStore(engine)
         self.chores = ChoreStore(engine)
+        self.deliveries = DeliveryStore(engine)
         self.erasures = ErasureStore(engine)
         self.evidence = EvidenceStore(engine)
         self.findings = FindingStore(engine)
@@ -37,6 +41,8 @@ class Store:
         self.inbox = Inbox(engine)
         self.interviews = InterviewStore(engine)
         self.listings = Listings(engine)
+        self.outbox = Outbox(engine)
+        self.recurrences = RecurrenceStore(engine)
         self.studies = StudyStore(engine)
 
     @classmethod

@@ -8,6 +8,8 @@ from thinkaloud.workspace.care import DataCare
 from thinkaloud.workspace.evidence import EvidenceReview
 from thinkaloud.workspace.findings import Findings
 from thinkaloud.workspace.interviews import Interviews
+from thinkaloud.workspace.recurrence import Recurrence
+from thinkaloud.workspace.routing import Routing
 from thinkaloud.workspace.studies import Studies
 
 
@@ -26,6 +28,8 @@ class Workspace:
         self.evidence = EvidenceReview(self)
         self.findings = Findings(self)
         self.interviews = Interviews(self)
+        self.recurrence = Recurrence(self)
+        self.routing = Routing(self)
         self.studies = Studies(self)
 
     @property

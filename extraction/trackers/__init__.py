@@ -1,0 +1,1 @@
+"""Linear and GitHub behind one protocol, and the text that is sent to them."""

@@ -1,0 +1,120 @@
+"""What an issue and a comment say. They leave the research team, so they name nobody, and what
+came from a participant or a page stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from extraction.cards import Card
+from extraction.findings import Finding
+from extraction.formats import clock, shorten
+from extraction.report.people import People
+from extraction.report.rendering import as_markdown_text
+from extraction.trackers.protocol import Text
+
+MAX_TITLE_CHARS = 250
+MAX_LINE_CHARS = 500
+PEOPLE_SHOWN = 5
+STEPS_SHOWN = 6
+
+_JOINER = "\u2060"
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Trackers look for these in the rendered text, where no backslash is left to stop them.
+_LINKABLE = re.compile(
+    r"""
+      \#(?=\w)                          # #12, acme/shop#12
+    | (?<=[a-z0-9])-(?=\d)              # ENG-12, GH-12
+    | :(?=//|[\w+-]+:)                  # https://, :emoji:
+    | (?<=\w)\.(?=[a-z]{2})             # example.com
+    | \b[0-9a-f]{3}(?=[0-9a-f]{4,37}\b) # a commit
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def as_title(text: str) -> str:
+    """A title is not Markdown, though GitHub reads backticks in one."""
+    plain = _unlinked(text).replace("@", f"@{_JOINER}").replace("`", "'")
+    return shorten(plain, MAX_TITLE_CHARS)
+
+
+def as_text(text: str) -> str:
+    return as_markdown_text(_unlinked(shorten(text, MAX_LINE_CHARS)))
+
+
+def _unlinked(text: str) -> str:
+    return _LINKABLE.sub(rf"\g<0>{_JOINER}", _UNSEEN.sub("", text))
+
+
+class Writer:
+    def __init__(self, people: People, url: str) -> None:
+        """`url` is the workspace's address, for the links back."""
+        self._people = people
+        self._url = url
+
+    def issue(self, finding: Finding, cards: Sequence[Card], study: str) -> Text:
+        """`cards` are the finding's evidence, the best first."""
+        shown = self._one_each(sorted(cards, key=lambda card: not card.quote))
+        traced = max(shown, key=lambda card: len(card.observed_facts))
+        blocks = [
+            *self._problem(finding, cards[0], study),
+            *_section("What they said", [self._quote(card) for card in shown if card.quote]),
+            *_section("Steps observed", self._steps(traced)),
+            "---",
+            f"[All the evidence, with its recordings]({self._url}/findings/{finding.id}), in "
+            "thinkaloud. Once this is completed, later interviews are watched for it.",
+        ]
+        title = self._people.conceal(finding.title or cards[0].headline)
+        titled = [card for card in cards if card.headline == finding.title]
+        quoted = {card.interview_id for card in (cards[0], *shown, *titled)}
+        prefix = "Simulated: " * finding.simulated
+        return Text(as_title(prefix + title), "\n\n".join(blocks), tuple(sorted(quoted)))
+
+    def comment(self, finding_id: str, card: Card, reason: str, count: str) -> Text:
+        blocks = [
+            "**Seen again after this was completed**, and confirmed by a researcher.",
+            self._text(reason),
+            *([self._quote(card)] if card.quote else []),
+            *self._steps(card),
+            f"{count} [The finding]({self._url}/findings/{finding_id})",
+        ]
+        return Text("", "\n\n".join(blocks), (card.interview_id,))
+
+    def _problem(self, finding: Finding, lead: Card, study: str) -> Iterator[str]:
+        if finding.simulated:
+            yield "**This comes from simulated participants. No person took part.**"
+        yield "## Problem"
+        yield self._text(lead.claim or lead.headline)
+        facts = {
+            "Met by": f"{finding.frequency} in “{self._text(study)}”",
+            "Page": finding.route and self._text(finding.route),
+            "Control": finding.control and f"“{self._text(finding.control)}”",
+            "Error shown": finding.error and f"“{self._text(finding.error)}”",
+            "Priority": f"{finding.priority_score} of 100",
+        }
+        yield "\n".join(f"- **{name}:** {value}" for name, value in facts.items() if value)
+
+    def _quote(self, card: Card) -> str:
+        doubt = " (the transcript may be wrong here)" * card.transcript_uncertain
+        return f"> “{self._text(card.quote)}”\n>\n> {self._source(card)}{doubt}"
+
+    def _steps(self, card: Card) -> list[str]:
+        facts = enumerate(card.observed_facts[:STEPS_SHOWN], 1)
+        steps = "\n".join(f"{number}. {self._text(fact.text)}" for number, fact in facts)
+        return [f"{self._source(card)}:", steps] if steps else []
+
+    def _source(self, card: Card) -> str:
+        when = "" if card.timestamp_ms is None else f" at {clock(card.timestamp_ms)}"
+        return f"[{self._people.code(card.interview_id)}{when}]({self._url}/evidence/{card.id})"
+
+    def _one_each(self, cards: Iterable[Card]) -> list[Card]:
+        first: dict[str, Card] = {}
+        for card in cards:
+            first.setdefault(self._people.code(card.interview_id), card)
+        return list(first.values())[:PEOPLE_SHOWN]
+
+    def _text(self, text: str) -> str:
+        return as_text(self._people.conceal(text))
+
+
+def _section(heading: str, blocks: Sequence[str]) -> list[str]:
+    return [f"## {heading}", *blocks] if blocks else []

@@ -1,0 +1,1 @@
+"""The work behind routing and recurrence: writing, sending, polling and watching."""
