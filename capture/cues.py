@@ -26,7 +26,7 @@ _LINKS = frozenset({"so", "and", "then", "because"})
 _SUBJECTS = frozenset({"i", "we", "it", "then", "now", "let", "where", "why", "how", "maybe"})
 _LEAD_INS = _NEW_CLAUSE | _LINKS | {"well", "right", "yeah", "yes", "like", "actually"}
 _POINTERS = frozenset({"that", "which"})
-_LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
+LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
 
 Run = tuple[str, ...]
 
@@ -116,7 +116,7 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
         opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
     ):
         last += 1
-    while last > phrase[-1] and words[last].text in _LOOSE_ENDS:
+    while last > phrase[-1] and words[last].text in LOOSE_ENDS:
         last -= 1
     first = past_lead_in(words, first, last - _MIN_CLAUSE_WORDS + 1)
     while first < last and words[last].end - words[first].start >= MAX_QUOTE_CHARS:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extraction.cards import TargetSurface
-from extraction.features import Passage, buckets_of
+from extraction.features import Passage, features_of, in_english
 from inference.embeddings import Vectors
 
 Label = Literal[
@@ -33,11 +33,12 @@ Label = Literal[
 ]
 LABELS: tuple[Label, ...] = get_args(Label)
 SURFACES: tuple[TargetSurface, ...] = get_args(TargetSurface)[:3]
-TROUBLE = [LABELS.index("trouble"), LABELS.index("blocked")]
+TROUBLED: tuple[Label, ...] = ("trouble", "blocked", "wish", "workaround")
+"""All show that something is amiss, so they are detected together and told apart afterwards."""
 WEIGHTS_FILE = Path(__file__).with_name("classifier.npz")
 
-SURE = 0.5
-"""What any label but trouble needs. Trouble's threshold is chosen in training."""
+_UNTROUBLED = frozenset(LABELS) - {"plain", *TROUBLED}
+_SURE = 0.5
 _SURE_OF_SURFACE = 0.7
 
 Matrix = NDArray[np.floating]
@@ -58,7 +59,8 @@ class Classifier:
     meaning: Matrix
     bias: Matrix
     context: Matrix
-    threshold: float
+    thresholds: Matrix
+    """What trouble needs in English, and in other languages, where the model is less sure."""
 
     def judge(self, passages: Sequence[Passage], vectors: Vectors) -> list[Verdict]:
         """`passages` are one interview's, in order, and `vectors` their embeddings."""
@@ -66,24 +68,18 @@ class Classifier:
             return []
         labels, surfaces = self.alone(passages, vectors)
         trouble = 1 / (1 + np.exp(-surroundings(passages, labels) @ self.context))
-        return [self._verdict(*each) for each in zip(labels, trouble, surfaces, strict=True)]
+        threshold = self.thresholds[0 if in_english(passages) else 1]
+        return [
+            Verdict(*_label(labels[row], float(trouble[row]), threshold), _surface(surfaces[row]))
+            for row in range(len(passages))
+        ]
 
     def alone(self, passages: Sequence[Passage], vectors: Vectors) -> tuple[Matrix, Matrix]:
         """The probabilities of the labels and of the surfaces, for each passage by itself."""
-        scores = np.array([self.words[buckets_of(p)].sum(axis=0, dtype=float) for p in passages])
+        features = map(features_of, passages)
+        scores = np.array([np.array([*f.values()]) @ self.words[[*f]] for f in features])
         scores += vectors @ self.meaning + self.bias
         return softmax(scores[:, : len(LABELS)]), softmax(scores[:, len(LABELS) :])
-
-    def _verdict(self, labels: Matrix, trouble: float, surfaces: Matrix) -> Verdict:
-        best = int(labels.argmax())
-        label, probability = LABELS[best], float(labels[best])
-        if label in ("plain", "trouble", "blocked") or probability < SURE:
-            if trouble < self.threshold:
-                label, probability = "plain", float(1 - trouble)
-            else:
-                blocked = label == "blocked" and probability >= SURE
-                label, probability = "blocked" if blocked else "trouble", float(trouble)
-        return Verdict(label, probability, _surface(surfaces))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, **{**vars(self), "words": self.words.astype(np.float16)})
@@ -92,14 +88,12 @@ class Classifier:
 @cache
 def shipped() -> Classifier:
     with np.load(WEIGHTS_FILE) as saved:
-        matrices = (saved[name] for name in ("words", "meaning", "bias", "context"))
-        return Classifier(*matrices, threshold=float(saved["threshold"]))  # type: ignore[misc]
+        return Classifier(**saved)
 
 
 def surroundings(passages: Sequence[Passage], labels: Matrix) -> Matrix:
     """A row for each passage: its own odds of trouble, its neighbours', and its timing."""
-    trouble = labels[:, TROUBLE].sum(axis=1).clip(1e-4, 1 - 1e-4)
-    way_out = labels[:, [LABELS.index("recovery"), LABELS.index("workaround")]].sum(axis=1)
+    trouble = trouble_in(labels).clip(1e-4, 1 - 1e-4)
     joined = np.array([passage.continues for passage in passages[1:]], float)
 
     def before(values: Matrix) -> Matrix:
@@ -113,17 +107,31 @@ def surroundings(passages: Sequence[Passage], labels: Matrix) -> Matrix:
             np.log(trouble / (1 - trouble)),
             before(trouble),
             after(trouble),
-            before(before(trouble)) + after(after(trouble)),
-            after(way_out),
+            after(labels[:, LABELS.index("recovery")]),
             [passage.after_pause for passage in passages],
             np.ones(len(passages)),
         ]
     )
 
 
+def trouble_in(labels: Matrix) -> Matrix:
+    return np.asarray(labels[:, [LABELS.index(label) for label in TROUBLED]].sum(axis=1))
+
+
 def softmax(scores: Matrix) -> Matrix:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _label(probabilities: Matrix, trouble: float, threshold: float) -> tuple[Label, float]:
+    of = dict(zip(LABELS, map(float, probabilities), strict=True))
+    label = max(LABELS, key=of.__getitem__)
+    if label in _UNTROUBLED and of[label] >= _SURE:
+        return label, of[label]
+    if trouble < threshold:
+        return "plain", 1 - trouble
+    label = max(TROUBLED, key=of.__getitem__)
+    return "trouble" if label == "blocked" and of[label] < _SURE else label, trouble
 
 
 def _surface(probabilities: Matrix) -> TargetSurface:

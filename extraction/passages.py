@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from capture.cues import HINT_BELOW, MAX_QUOTE_CHARS, Cue, opens_clause, past_lead_in
+from capture.cues import HINT_BELOW, LOOSE_ENDS, MAX_QUOTE_CHARS, Cue, opens_clause, past_lead_in
 from capture.moments import RESPONSES
 from capture.words import COMMA, Word, sentences_in
 
-MAX_WORDS = 22
+_USUAL_WORDS = 16
+_MAX_WORDS = 28
 _MIN_WORDS = 5
 _MIN_QUOTED_WORDS = 3
 
@@ -22,7 +23,8 @@ def passages_in(text: str, cues: Sequence[Cue]) -> list[Span]:
     for sentence in sentences_in(text):
         for words in _pieces(sentence.words, turns):
             first = past_lead_in(words, 0, len(words) - _MIN_QUOTED_WORDS)
-            last = words[-2] if words[-1].text == COMMA and len(words) > 1 else words[-1]
+            kept = (word for word in reversed(words[first:]) if word.text not in LOOSE_ENDS)
+            last = next(kept, words[-1])
             start, end, stop = words[first].start, last.end, sentence.stop
             if stop and last is sentence.words[-1] and stop.text[0] in "?!？！":
                 end = stop.start + 1
@@ -49,21 +51,27 @@ def _pieces(words: Sequence[Word], turns: set[int]) -> Iterator[Sequence[Word]]:
 
 
 def _cut(words: Sequence[Word], first: int, turns: set[int]) -> int:
-    reach = min(first + MAX_WORDS, len(words))
+    """Where the passage that begins at `first` ends."""
     # The halves of a contraction share a place, and stay together.
-    gaps = [i for i in range(first + 1, reach) if words[i].start >= words[i - 1].end]
-    if turn := next((i for i in gaps if words[i].start in turns), None):
+    ends = [
+        i
+        for i in range(first + 1, min(first + _MAX_WORDS, len(words)) + 1)
+        if i == len(words) or words[i].start >= words[i - 1].end
+    ]
+    ends = [i for i in ends if words[i - 1].end - words[first].start <= MAX_QUOTE_CHARS] or ends[:1]
+    inside = [i for i in ends if i < len(words)]
+    if turn := next((i for i in inside if words[i].start in turns), None):
         return turn
-    too_long = [i for i in gaps if words[i].end - words[first].start > MAX_QUOTE_CHARS]
-    if too_long:
-        return too_long[0]
-    if reach == len(words) or not gaps:
-        return reach
-    roomy = [i for i in gaps if first + _MIN_WORDS <= i <= len(words) - _MIN_WORDS] or gaps
+    if len(words) - first <= _USUAL_WORDS:
+        return ends[-1]
+    roomy = [i for i in inside if first + _MIN_WORDS <= i <= len(words) - _MIN_WORDS]
+    breaks = [i for i in roomy if _merit(words, i)]
+    if near := [i for i in breaks if i <= first + _USUAL_WORDS]:
+        return max(reversed(near), key=lambda i: _merit(words, i))
+    return breaks[0] if breaks else ends[-1]
 
-    def merit(i: int) -> tuple[int, int]:
-        after_comma = words[i - 1].text == COMMA
-        new_clause = words[i].text != COMMA and opens_clause(words, i)
-        return 2 * after_comma + 2 * new_clause + (words[i].text == "i"), i
 
-    return max(roomy, key=merit)
+def _merit(words: Sequence[Word], i: int) -> int:
+    """How natural it is to begin a passage at this word."""
+    new_clause = words[i].text != COMMA and opens_clause(words, i)
+    return (words[i - 1].text == COMMA) + new_clause

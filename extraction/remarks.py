@@ -146,7 +146,9 @@ def _goes_on(first: Spoken, judged: Verdict, said: Spoken, verdict: Verdict) -> 
     if (judged.label, judged.surface) != (verdict.label, verdict.surface):
         return False
     so_far, now = topics_in(said.entry.event.text[slice(*first.span)]), topics_in(said.passage.text)
-    same_subject = bool(so_far & now) or min(len(so_far), len(now)) <= 1
+    between = said.entry.event.text[first.span[1] - 1 : said.span[0]]
+    same_sentence = not any(stop in between for stop in ".?!。？！")
+    same_subject = same_sentence or bool(so_far & now) or min(len(so_far), len(now)) <= 1
     return same_subject and said.span[1] - first.span[0] <= MAX_QUOTE_CHARS
 
 

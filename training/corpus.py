@@ -11,16 +11,18 @@ from pathlib import Path
 
 from capture.events import Event, ParticipantSaid, SegmentStarted
 from capture.record import Entry, Record
-from extraction.classifier import LABELS, Label
+from extraction.classifier import LABELS, TROUBLED, Label
 from extraction.features import Passage
 from extraction.remarks import spoken_in
 from studies.script import Script
 
 EXAMPLES = Path(__file__).with_name("examples")
 
-_LETTERS: dict[str, Label] = dict(zip("-TBWARHFEDN", LABELS, strict=True))
+_MARKS = {mark: frozenset({label}) for mark, label in zip("-TBWARHFEDN", LABELS, strict=True)}
+_MARKS["?"] = _MARKS["-"]
+_WEIGHTS = {"?": 0.5}
 _SURFACE_LETTERS = ["", "w", "i"]
-_NEGATIVE: frozenset[Label] = frozenset({"trouble", "blocked", "wish", "workaround"})
+_NEGATIVE: frozenset[Label] = frozenset(TROUBLED)
 _NOT_NEGATIVE = frozenset(LABELS) - _NEGATIVE
 _SURVEY_QUESTIONS: dict[str, frozenset[Label]] = {
     "difficult_aspects": _NEGATIVE,
@@ -28,7 +30,7 @@ _SURVEY_QUESTIONS: dict[str, frozenset[Label]] = {
     "pleasant_aspects": _NOT_NEGATIVE,
 }
 _SURVEY_WORDS = range(6, 23)
-_SURVEY_WEIGHT = 0.1
+_SURVEY_WEIGHT = 0.03
 _HERITRACE_WEIGHT = 0.5
 _ENGLISH = {"5e", "6e"}
 _MIN_MATCH_CHARS = 12
@@ -77,7 +79,8 @@ def _session(block: str) -> Iterator[Example]:
         if mark != "Q":
             words = text.removeprefix("~ ")
             passage = Passage(words.rstrip("."), asked, words != text, continues=not asked)
-            yield Example(passage, frozenset({_LETTERS[mark[0]]}), _SURFACE_LETTERS.index(mark[1:]))
+            surface = _SURFACE_LETTERS.index(mark[1:])
+            yield Example(passage, _MARKS[mark[0]], surface, _WEIGHTS.get(mark, 1))
         asked = mark == "Q"
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -11,23 +12,35 @@ from scipy.optimize import minimize
 from extraction.classifier import (
     LABELS,
     SURFACES,
-    TROUBLE,
+    TROUBLED,
     Classifier,
     Matrix,
     softmax,
     surroundings,
+    trouble_in,
 )
-from extraction.features import BUCKETS, buckets_of
+from extraction.features import BUCKETS, features_of, in_english
 from inference.embeddings import DIMENSIONS, Embedder, Vectors
 from training.corpus import Example
 
 FOLDS = 4
-PENALTY = 2.0
+PENALTY = 4.0
 MEANING_SCALE = 4.0
 """Embeddings have unit length, where a passage has dozens of words and word runs."""
+CONTEXT_SHARE = 0.4
+"""Trouble comes in runs, but one card to a run is enough. At full strength, neighbours added
+text to the quotes and found fewer of the coded problems."""
+DOUBT = 0.9
+TROUBLE_SHARE = 0.15
+QUOTED_SHARE = 0.3
+_THRESHOLDS = [step / 100 for step in range(10, 100)]
+_MIN_SIGHTINGS = 3
+_MAX_BOOST = 12
 _MAX_STEPS = 150
 
 Session = Sequence[Example]
+
+_features_of = cache(features_of)
 
 
 class RememberingEmbedder:
@@ -43,48 +56,84 @@ class RememberingEmbedder:
         return np.array([self._known[text] for text in texts]).reshape(-1, DIMENSIONS)
 
 
-def train(sessions: Sequence[Session], answers: Session, embedder: Embedder) -> Classifier:
-    """The second stage and the threshold learn from sessions that the first had not seen."""
-    rows, examples = [], []
-    for fold in range(FOLDS):
-        rest = [e for i, session in enumerate(sessions) if i % FOLDS != fold for e in session]
-        model = fit_passages([*rest, *answers], embedder)
-        for session in sessions[fold::FOLDS]:
-            passages = [example.passage for example in session]
-            labels, _ = model.alone(passages, embedder.embed([p.text for p in passages]))
-            rows.append(surroundings(passages, labels))
-            examples += session
-    around = np.vstack(rows)
-    troubled = np.array([any(LABELS[i] in e.labels for i in TROUBLE) for e in examples])
+def train(
+    written: Sequence[Session], coded: Sequence[Session], answers: Session, embedder: Embedder
+) -> Classifier:
+    """The second stage and the thresholds learn from sessions that the first had not seen."""
+    coded = _without_doubtful_labels(coded, written, embedder)
+    sessions = [*written, *coded]
+    around = np.vstack(_held_out_surroundings(sessions, answers, embedder))
+    examples = [example for session in sessions for example in session]
+    troubled = np.array([example.labels.issubset(TROUBLED) for example in examples])
     weights = np.array([example.weight for example in examples])
     sides = _fit_softmax(around, np.column_stack([~troubled, troubled]), weights)
     context = sides[:, 1] - sides[:, 0]
-    threshold = _best_threshold(1 / (1 + np.exp(-around @ context)), troubled, weights)
-    return replace(
-        fit_passages([*examples, *answers], embedder), context=context, threshold=threshold
-    )
+    context[1:] *= CONTEXT_SHARE
+    predicted = 1 / (1 + np.exp(-around @ context))
+
+    sizes = list(map(len, sessions))
+    english = np.repeat([in_english([e.passage for e in s]) for s in sessions], sizes)
+    real = np.repeat([False] * len(written) + [True] * len(coded), sizes)
+    letters = np.array([len(example.passage.text) for example in examples])
+    thresholds = [
+        _best_threshold(predicted[english], troubled[english], weights[english]),
+        _lowest_threshold(predicted[real & ~english], letters[real & ~english]),
+    ]
+    model = fit_passages([*examples, *answers], embedder)
+    return replace(model, context=context, thresholds=np.array(thresholds))
+
+
+def _without_doubtful_labels(
+    coded: Sequence[Session], written: Sequence[Session], embedder: Embedder
+) -> list[Session]:
+    """Coders quote a problem once, with its context. So plain trouble is often uncoded, and
+    narration coded. Where the written examples flatly disagree, a passage teaches nothing."""
+    model = fit_passages([example for session in written for example in session], embedder)
+
+    def kept(example: Example, trouble: float) -> Example:
+        disagreement = 1 - trouble if example.labels.issubset(TROUBLED) else trouble
+        return example if disagreement < DOUBT else replace(example, weight=0)
+
+    return [list(map(kept, s, trouble_in(_labels_of(s, model, embedder)))) for s in coded]
+
+
+def _labels_of(session: Session, model: Classifier, embedder: Embedder) -> Matrix:
+    passages = [example.passage for example in session]
+    return model.alone(passages, embedder.embed([passage.text for passage in passages]))[0]
+
+
+def _held_out_surroundings(
+    sessions: Sequence[Session], answers: Session, embedder: Embedder
+) -> list[Matrix]:
+    models = []
+    for fold in range(FOLDS):
+        rest = [e for i, session in enumerate(sessions) if i % FOLDS != fold for e in session]
+        models.append(fit_passages([*rest, *answers], embedder))
+    return [
+        surroundings([e.passage for e in session], _labels_of(session, models[i % FOLDS], embedder))
+        for i, session in enumerate(sessions)
+    ]
 
 
 def fit_passages(examples: Session, embedder: Embedder) -> Classifier:
+    """The first stage alone."""
     examples = [form for example in examples for form in _as_written_and_as_captioned(example)]
-    buckets = [buckets_of(example.passage) for example in examples]
-    used, columns = np.unique(np.concatenate(buckets), return_inverse=True)
-    starts = np.cumsum([0, *map(len, buckets)])
-    words = sparse.csr_array((np.ones(len(columns)), columns, starts))
+    features = [_features_of(example.passage) for example in examples]
+    buckets = [bucket for each in features for bucket in each]
+    values = [value for each in features for value in each.values()]
+    starts = np.cumsum([0, *map(len, features)])
+    used = np.flatnonzero(np.bincount(buckets) >= _MIN_SIGHTINGS)
+    words = sparse.csr_array((values, buckets, starts), (len(examples), BUCKETS))[:, used]
     meaning = MEANING_SCALE * embedder.embed([example.passage.text for example in examples])
     inputs = _Inputs(words, np.column_stack([meaning, np.ones(len(examples))]))
     weights = np.array([example.weight for example in examples])
     labels = np.array([[label in example.labels for label in LABELS] for example in examples])
     surfaces = np.eye(len(SURFACES), dtype=bool)[[example.surface for example in examples]]
-    fitted = np.hstack(
-        [
-            _fit_softmax(inputs, labels, weights * _rarity(labels)),
-            _fit_softmax(inputs, surfaces, weights * _rarity(surfaces)),
-        ]
-    )
+    fitted = np.hstack([_fit_softmax(inputs, y, weights * _rarity(y)) for y in (labels, surfaces)])
     by_bucket = np.zeros((BUCKETS, fitted.shape[1]))
-    by_bucket[used] = fitted[: len(used)].round(2)  # Finer digits would only swell the file.
-    return Classifier(by_bucket, MEANING_SCALE * fitted[len(used) : -1], fitted[-1], np.empty(0), 1)
+    by_bucket[used] = fitted[: len(used)].round(3)  # Finer digits would only swell the file.
+    by_dimension = MEANING_SCALE * fitted[len(used) : -1]
+    return Classifier(by_bucket, by_dimension, fitted[-1], np.empty(0), np.empty(0))
 
 
 def _as_written_and_as_captioned(example: Example) -> list[Example]:
@@ -100,7 +149,7 @@ def _rarity(allowed: Matrix) -> Matrix:
     """More weight for a class with few examples, which would otherwise never be chosen."""
     exact = allowed.sum(axis=1) == 1
     counts = allowed[exact].sum(axis=0).clip(min=1)
-    boost = np.sqrt(np.sort(counts)[-2:].mean() / counts).clip(1, 5)
+    boost = (np.sort(counts)[-2:].mean() / counts / 2).clip(1, _MAX_BOOST)
     return np.where(exact, allowed @ boost, 1)
 
 
@@ -108,14 +157,15 @@ class _Inputs:
     """Sparse and dense columns side by side, each multiplied in the way that is fast for it."""
 
     def __init__(self, words: sparse.csr_array, dense: Matrix) -> None:
-        self._words, self._dense = words, dense
+        self._words, self._dense = words.astype(np.float32), dense.astype(np.float32)
         self.shape = (words.shape[0], words.shape[1] + dense.shape[1])
 
     def __matmul__(self, weights: Matrix) -> Matrix:
-        split = self._words.shape[1]
-        return self._words @ weights[:split] + self._dense @ weights[split:]
+        split, weights = self._words.shape[1], weights.astype(np.float32)
+        return (self._words @ weights[:split] + self._dense @ weights[split:]).astype(float)
 
     def __rmatmul__(self, errors: Matrix) -> Matrix:
+        errors = errors.astype(np.float32)
         return np.hstack([errors @ self._words, errors @ self._dense])
 
     __array_ufunc__ = None  # Makes numpy defer to __rmatmul__.
@@ -138,8 +188,19 @@ def _fit_softmax(inputs: Matrix | _Inputs, allowed: Matrix, weights: Matrix) -> 
 
 
 def _best_threshold(predicted: Matrix, troubled: Matrix, weights: Matrix) -> float:
+    """The best F1, were trouble as rare as it is in a real session."""
+    odds = (weights @ troubled) / (weights @ ~troubled)
+    weights = weights * np.where(troubled, TROUBLE_SHARE / (1 - TROUBLE_SHARE) / odds, 1)
+
     def f1(threshold: float) -> float:
         flagged = predicted >= threshold
         return 2 * weights @ (flagged & troubled) / (weights @ flagged + weights @ troubled)
 
-    return max((step / 100 for step in range(20, 81, 2)), key=f1)
+    # F1 is flat near its peak, so the middle of the best few is steadier than the very best.
+    return float(np.median(sorted(_THRESHOLDS, key=f1)[-15:]))
+
+
+def _lowest_threshold(predicted: Matrix, letters: Matrix) -> float:
+    """Finds as much as can be found while quoting a share of the text that can be read."""
+    budget = QUOTED_SHARE * letters.sum()
+    return next(each for each in _THRESHOLDS if letters @ (predicted >= each) <= budget)

@@ -26,6 +26,13 @@ def firm(text, prompt=""):
         ("Hmm, a £2.50 fee, that's odd.", "surprise", "a £2.50 fee, that's odd"),
         ("I wish it showed the price.", "wish", "I wish it showed the price"),
         ("Yeah so I ended up phoning them.", "workaround", "I ended up phoning them"),
+        ("Is there a place to put a code?", "confusion", "Is there a place to put a code?"),
+        (
+            "The postcode keeps getting rejected.",
+            "frustration",
+            "The postcode keeps getting rejected",
+        ),
+        ("I'll just skip the discount.", "workaround", "I'll just skip the discount"),
         ("Well, I finally found the form.", "recovery", "I finally found the form"),
     ],
 )

@@ -83,7 +83,7 @@ def test_the_interviewers_words_are_never_evidence():
     builder = debrief(task()).ask(
         100, "I can't find the menu. This is so confusing. I wish I knew."
     )
-    assert cards_of(builder.say(106, "It was fine.")) == []
+    assert cards_of(builder.say(106, "I booked it for Friday.")) == []
 
 
 def test_asking_for_a_repeat_is_not_an_answer():
