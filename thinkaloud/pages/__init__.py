@@ -4,6 +4,7 @@ from aiohttp import web
 
 from thinkaloud.pages import (
     assets,
+    delivery,
     evidence,
     findings,
     housekeeping,
@@ -14,8 +15,10 @@ from thinkaloud.pages import (
 )
 from thinkaloud.pages.problems import problem_pages
 
+_MODULES = (assets, delivery, evidence, findings, housekeeping, interviews, media, studies, uploads)
+
 
 def add_routes(app: web.Application) -> None:
-    for module in (assets, evidence, findings, housekeeping, interviews, media, studies, uploads):
+    for module in _MODULES:
         app.add_routes(module.routes)
     app.middlewares.append(problem_pages)

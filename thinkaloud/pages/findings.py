@@ -8,6 +8,7 @@ from aiohttp import web
 
 from extraction.findings.finding import ResearchState
 from thinkaloud.errors import BadInput
+from thinkaloud.pages.delivery import connected_trackers
 from thinkaloud.pages.media import recorded
 from thinkaloud.pages.visits import Listing, Routes, Visit, see
 from thinkaloud.store.inbox import Evidence
@@ -36,14 +37,27 @@ def ranked(visit: Visit) -> web.Response:
         largest = sorted(visit.studies.values(), key=lambda study: -study.counts.interviews)
         groups = {study.handle: fetch(study.handle, limit=SHOWN_OF_EACH) for study in largest}
     groups = {handle: page for handle, page in groups.items() if page.items}
-    return visit.page("findings.html", groups=groups)
+    ids = [finding.id for page in groups.values() for finding in page.items]
+    return visit.page("findings.html", groups=groups, states=visit.workspace.routing.states(ids))
 
 
 @routes.get("/findings/{id}")
 def one_finding(visit: Visit) -> web.Response:
     finding, evidence = _with_evidence(visit, EVIDENCE_PAGE_SIZE)
-    heard = recorded(visit, [*evidence.items, *finding.counter_evidence.items])
-    return visit.page("finding.html", finding=finding, evidence=evidence, recorded=heard)
+    watch = visit.workspace.recurrence.watch(finding.id)
+    again = [candidate.evidence for candidate in watch.candidates.items]
+    trackers, mistake = connected_trackers(visit)
+    return visit.page(
+        "finding.html",
+        finding=finding,
+        evidence=evidence,
+        recorded=recorded(visit, [*evidence.items, *finding.counter_evidence.items, *again]),
+        resolved=visit.workspace.recurrence.resolved([card.id for card in evidence.items]),
+        delivery=visit.workspace.routing.delivery(finding.id),
+        watch=watch,
+        trackers=trackers,
+        mistake=mistake,
+    )
 
 
 @routes.post("/findings/{id}/review")

@@ -7,6 +7,22 @@ from extraction.report.wording import day
 REVIEW_STATUSES = {"needs_review": "To review", "published": "Published", "dismissed": "Dismissed"}
 ORDERS = {"newest": "Newest first", "intensity": "Most intense", "confidence": "Surest first"}
 RESEARCH_STATES = {"draft": "Draft", "reviewed": "Reviewed", "closed": "Closed"}
+DELIVERY_STATES = {
+    "not_sent": "Not sent",
+    "sending": "Sending",
+    "failed": "Sending failed",
+    "awaiting_product_triage": "In triage",
+    "accepted": "Accepted",
+    "in_progress": "In progress",
+    "completed": "Completed",
+    "declined": "Declined",
+    "duplicate": "Duplicate",
+}
+RECURRENCE_STATUSES = {
+    "candidate": "To confirm",
+    "confirmed": "Confirmed",
+    "dismissed": "Dismissed",
+}
 INTERVIEW_KINDS = {
     "live": "Live",
     "imported": "Imported",
@@ -58,6 +74,14 @@ DONE = {
     "reviewed": "Marked reviewed.",
     "closed": "Closed.",
     "draft": "It is a draft again.",
+    "sent": "The issue is created.",
+    "unsent": "The issue is not created yet. Delivery says why.",
+    "checked": "The tracker was asked just now.",
+    "fixed": "Marked fixed. Later interviews are watched for it.",
+    "unfixed": "Marked not fixed.",
+    "confirmed": "Confirmed.",
+    "commented": "Confirmed, and the issue has a comment.",
+    "uncommented": "Confirmed, but the comment is not on the issue yet.",
     "acknowledged": "Marked as dealt with.",
     "revoked": "The key is revoked.",
 }

@@ -6,7 +6,9 @@ export const dialog = /** @type {HTMLDialogElement} */ (find("#sheet"));
 
 /** @param {string} url */
 export async function openSheet(url) {
+  document.body.classList.add("waiting");
   const answer = await fetchPage(url).catch(() => null);
+  document.body.classList.remove("waiting");
   if (!answer || !showSheet(answer.page)) location.assign(url);
 }
 
