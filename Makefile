@@ -35,12 +35,12 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, which takes a minute the first time."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser]'
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, which takes a minute the first time."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser,dev]'
 	@touch $@ .venv/.installed
 
 node_modules/.installed: package.json
