@@ -16,7 +16,7 @@ export default [
     },
   },
   {
-    files: ["capture/widget/*.js"],
+    files: ["{capture,extraction,thinkaloud}/**/*.js"],
     rules: {
       "no-restricted-properties": [
         "error",
@@ -25,11 +25,20 @@ export default [
           message: "Set text as text.",
         })),
       ],
+    },
+  },
+  {
+    files: ["capture/widget/**/*.js"],
+    rules: {
       "no-restricted-syntax": [
         "error",
         {
           selector: "TemplateLiteral TemplateLiteral",
           message: "The server's minifier cannot read a template inside a template.",
+        },
+        {
+          selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier",
+          message: "The server links only named imports.",
         },
       ],
     },

@@ -1,6 +1,6 @@
 // The microphone and the loudspeaker.
 
-import { API, after, on, safely, warn } from "./guest.js";
+import { after, on, safely, warn } from "./guest.js";
 
 const FRAME_MS = 100;
 const MAX_DRIFT_MS = 200;
@@ -22,7 +22,7 @@ let context;
 /** @type {Promise<void> | undefined} */
 let workletLoaded;
 
-const audioContext = () => (context ??= new AudioContext());
+export const audioContext = () => (context ??= new AudioContext());
 const running = () => context?.state === "running";
 
 /** Resolves to whether sound can flow. */
@@ -36,20 +36,6 @@ export async function wake() {
 export function releaseAudio() {
   context?.close().catch(warn);
   context = workletLoaded = undefined;
-}
-
-export async function chime() {
-  await wake();
-  const context = audioContext();
-  [523, 659, 784].forEach((frequency, index) => {
-    const startS = context.currentTime + index / 6;
-    const tone = new OscillatorNode(context, { frequency });
-    const volume = new GainNode(context, { gain: 0.2 });
-    volume.gain.setTargetAtTime(0, startS, 0.15);
-    tone.connect(volume).connect(context.destination);
-    tone.start(startS);
-    tone.stop(startS + 1);
-  });
 }
 
 export class Microphone {
@@ -78,7 +64,9 @@ export class Microphone {
     return !!this.track && !running();
   }
 
-  open() {
+  /** @param {Microphone["sink"]} [sink] Where the sound goes. A check has none. */
+  open(sink) {
+    this.sink = sink;
     if (!this.#use) this.#acquire((this.#use = new AbortController()).signal);
   }
 
@@ -90,7 +78,7 @@ export class Microphone {
 
   reopen() {
     this.close();
-    this.open();
+    this.open(this.sink);
     this.changed();
   }
 
@@ -102,7 +90,7 @@ export class Microphone {
       await this.#connect(stream, signal);
     } catch (error) {
       if (signal.aborted) return;
-      warn(error);
+      if (isSecureContext) warn(error);
       const { name } = /** @type {Error} */ (error);
       this.trouble = isSecureContext ? (TROUBLES[name] ?? "broken") : "insecure";
       this.close();
@@ -123,7 +111,7 @@ export class Microphone {
     on(track, "ended", () => this.reopen(), { signal });
 
     const context = audioContext();
-    workletLoaded ??= context.audioWorklet.addModule(new URL("widget/worklet.js", API));
+    workletLoaded ??= context.audioWorklet.addModule(new URL("worklet.js", import.meta.url));
     await Promise.all([workletLoaded, wake()]).catch((error) => {
       workletLoaded = undefined;
       throw error;
@@ -270,5 +258,6 @@ export class Line {
   }
 }
 
-/** The first call only sets the browser looking, so it is made well before the first line. */
-export const voices = () => window.speechSynthesis?.getVoices() ?? [];
+const voices = () => window.speechSynthesis?.getVoices() ?? [];
+// The first call only sets the browser looking, so it is made well before the first line.
+voices();

@@ -1,51 +1,67 @@
-// The way from invitation to thanks, shared by the widget and the hosted page.
+// What one window is showing, shared by the widget and the hosted page. The parts that it may
+// not need (joining, the audio, the screen, its language) are loaded when it does.
 
-import { Microphone, releaseAudio, wake } from "./audio.js";
-import { API, after, attempt, load, on, store, warn } from "./guest.js";
-import { Interview } from "./interview.js";
-import { Screen } from "./views.js";
+import { API, after, attempt, load, on, request, store, warn, webAddress } from "./guest.js";
+import { Display, T } from "./views/dom.js";
 
 /**
  * @typedef {import("./interview.js").Saved} Saved
  * @typedef {import("./interview.js").Ending} Ending
- * @typedef {{title: string, language: string, consent: string[], has_tasks: boolean,
- *   start_url: string | null}} Invitation
- * @typedef {"hidden" | "launcher" | "consent" | "companion" | "check" | "interview" | "ended"
- *   | "declined" | "unavailable"} Stage
+ * @typedef {{window: Window, origin: string}} Peer
+ *
+ * @typedef {object} Invitation See capture/wire.py.
+ * @property {string} title
+ * @property {string} language
+ * @property {string[]} consent
+ * @property {boolean} has_tasks
+ * @property {string | null} start_url
+ * @property {boolean} accepting
+ * @property {import("./views/screener.js").Question[]} screener
+ * @property {{label: string | null, include: string[], exclude: string[]}} launcher
+ * @property {string | null} brand_color
+ * @property {boolean} record_screen
+ * @property {string[]} allowed_query
+ *
+ * @typedef {object} Memory What is kept between interviews.
+ * @property {number} quietSince When they last finished or declined.
+ * @property {number} dismissedAt When they last closed the launcher.
+ * @property {string} screenedOut Their participant label, or nothing, if they did not qualify.
+ * @property {{code: string, at: number}} awaited By which a companion will hand the interview over.
+ * @property {Ending} ending
+ * @property {string} receipt The token of an interview that has ended, for withdrawing from it.
+ *
+ * @typedef {"hidden" | "interview" | "ended" | "withdrawing" | "withdrawn"
+ *   | import("./joining.js").Stage} Stage
  */
 
+const LANGUAGES = ["en", "es", "fr", "de", "ja"];
 const REDIRECT_DELAY_MS = 5000;
-
-/** @type {(url: string | null | undefined) => string | undefined} */
-export const webAddress = (url) => (url && /^https?:/i.test(url) ? url : undefined);
 
 export class Flow {
   /** @type {Stage} */
   stage = "hidden";
+  /** @type {Partial<Record<Stage, () => HTMLElement | undefined>>} */
+  views = {};
   /** @type {Invitation | undefined} */
   invitation;
-  /** @type {Interview | undefined} */
+  /** @type {import("./interview.js").Interview | undefined} */
   interview;
+  /** @type {typeof import("./audio.js") | undefined} */
+  audio;
+  /** @type {import("./audio.js").Microphone | undefined} */
+  microphone;
+  /** @type {import("./screen.js").ScreenShare | undefined} */
+  share;
   /** @type {Ending} */
   ending = "completed";
-  /** @type {string[]} The paragraphs that the participant agreed to. */
-  consent = [];
-  /** @type {{window: Window, origin: string} | undefined} The interview's other window. */
+  /** @type {Peer | undefined} The interview's other window. */
   peer;
-  /** @type {string | undefined} Why the last request failed, as the server put it. */
-  refusal;
-  failed = false;
   onPhone = matchMedia("(pointer: coarse)").matches;
-  enrolling = false;
-  /** This is the small window that the widget opened. */
+  /** This is the small window that another opened. */
   companion = false;
   /** The participant came by a link that asks for a new interview. */
   invited = false;
   participant = new URLSearchParams(location.search).get("participant")?.slice(0, 100);
-  microphone = new Microphone(() => {
-    this.interview?.announce();
-    this.screen.refresh();
-  });
 
   /**
    * @param {string} handle
@@ -54,18 +70,31 @@ export class Flow {
    */
   constructor(handle, onSite, root) {
     this.handle = handle;
+    this.path = "studies/" + encodeURIComponent(handle);
     this.onSite = onSite;
     this.key = `thinkaloud:${onSite ? "site" : "hosted"}:${handle}`;
-    this.screen = new Screen(this, root);
+    this.root = root;
+    this.display = new Display(this);
     on(window, "message", ({ data, origin, source }) => {
       const message = typeof data === "string" && attempt(() => JSON.parse(data));
-      if (message?.thinkaloud === handle) this.hearPeer(message, { window: source, origin });
+      if (message?.thinkaloud === handle) return this.hearPeer(message, { window: source, origin });
     });
   }
 
-  /** @returns {Partial<Saved> & {quietSince?: number, ending?: Ending}} */
+  /** @returns {Partial<Saved & Memory>} */
   get stored() {
     return load(this.key) ?? {};
+  }
+
+  get language() {
+    return this.invitation?.language ?? navigator.language;
+  }
+
+  /** The language of our own words: the study's, if we have it. */
+  get ownLanguage() {
+    return (
+      LANGUAGES.find((known) => known === this.language.toLowerCase().split(/[-_]/)[0]) ?? "en"
+    );
   }
 
   /** Where to send the participant now that they have finished. */
@@ -73,69 +102,85 @@ export class Flow {
     return this.interview?.saved.home ? webAddress(this.interview.view?.redirect) : undefined;
   }
 
-  /** @returns {string | undefined} The address that opens the site with the interview on it. */
-  get siteLink() {
-    return undefined;
-  }
-
   /** @param {Stage} stage */
   show(stage) {
     this.stage = stage;
-    if (stage === "check") this.microphone.open();
-    else if (stage !== "interview") this.microphone.close();
+    if (stage !== "check" && stage !== "interview") {
+      this.microphone?.close();
+      this.share?.close();
+    }
     this.changed();
   }
 
   changed() {
-    this.screen.refresh();
+    this.share?.follow();
+    this.display.refresh();
   }
 
+  /** Resolves to the server's refusal, if there was one. */
   async fetchInvitation() {
-    this.invitation = (await this.#request("")) ?? this.invitation;
-    this.changed();
+    const { ok, answer } = await request(this.path);
+    if (ok) return void (this.invitation = answer);
+    warn(answer.message ?? "the server cannot be reached");
+    return answer;
   }
 
-  agree() {
-    this.consent = this.invitation?.consent ?? [];
-    this.show("check");
+  /** Takes on the study's language and colour. */
+  async dress() {
+    Object.assign(T, (await import(`./texts/${this.ownLanguage}.js`)).default);
+    const brand = this.invitation?.brand_color;
+    this.root.lang = this.ownLanguage;
+    this.root.classList.toggle("branded", !!brand);
+    this.root.style.setProperty("--brand", brand ?? "");
   }
 
-  decline() {
-    releaseAudio();
-    this.show("declined");
-  }
-
-  /** @param {"voice" | "typing"} input */
-  async enrol(input) {
-    if (this.enrolling) return;
-    this.enrolling = true;
-    // This click is what entitles us to play sound later.
-    wake().catch(warn);
-    const { consent, participant } = this;
-    const answer = await this.#request("/interviews", JSON.stringify({ consent, participant }));
-    this.enrolling = false;
-    if (answer) {
-      const talkOnly = !this.invitation?.has_tasks;
-      const home = !this.companion;
-      return this.follow({ token: answer.token, input, participant, talkOnly, home }, true);
+  async loadAudio() {
+    const audio = (this.audio = await import("./audio.js"));
+    const microphone = (this.microphone ??= new audio.Microphone(() => {
+      this.interview?.announce();
+      this.display.refresh();
+    }));
+    if (this.invitation?.record_screen && "getDisplayMedia" in (navigator.mediaDevices ?? {})) {
+      const { ScreenShare } = await import("./screen.js");
+      this.share ??= new ScreenShare(this);
     }
-    const refusal = this.refusal;
-    await this.fetchInvitation();
-    Object.assign(this, { refusal, failed: true });
-    // Consent to an older text does not count.
-    this.show(String(this.invitation?.consent) === String(consent) ? "check" : "consent");
+    return { audio, microphone };
+  }
+
+  /** All that an interview needs to go on, and to end, with no connection. */
+  async loadInterview() {
+    const [{ Interview }, { panel }, { endings }] = await Promise.all([
+      import("./interview.js"),
+      import("./views/panel.js"),
+      import("./views/endings.js"),
+      this.dress(),
+    ]);
+    Object.assign(this.views, endings(this), { interview: () => panel(this) });
+    return Interview;
   }
 
   /**
    * @param {Saved} saved
-   * @param {boolean} [owner]
+   * @param {boolean} [owner] Whether to take the audio from whoever has it.
    */
-  follow(saved, owner = false) {
-    if (this.interview && !this.interview.ending) this.interview.dismiss();
+  async follow(saved, owner = false) {
     store(this.key, saved);
-    this.interview = new Interview(this, saved, owner);
+    this.invitation = saved.invitation ?? this.invitation;
+    if (!this.invitation) await this.fetchInvitation();
+    const [Interview] = await Promise.all([this.loadInterview(), owner && this.loadAudio()]);
+    if (this.interview && !this.interview.ending) this.interview.dismiss();
+    const interview = (this.interview = new Interview(this, saved, owner));
+    interview.save({ invitation: this.invitation });
     if (!saved.stopped) this.stage = "interview";
-    this.interview.begin();
+    interview.begin();
+  }
+
+  /**
+   * @param {Ending | "unknown"} ending
+   * @returns {Partial<Memory>} What to remember of an interview that is over.
+   */
+  keepsake(ending) {
+    return ending === "unknown" && !this.interview?.view ? {} : { quietSince: Date.now() };
   }
 
   /**
@@ -143,18 +188,47 @@ export class Flow {
    * @param {boolean} earlier
    */
   ended(ending, earlier) {
-    if (ending === "unknown" || (earlier && this.invited)) return this.startOver();
+    // The server knew the token a moment ago, so they have withdrawn in another window.
+    if (ending === "unknown") return this.interview?.view ? this.withdrawn() : this.startOver();
+    if (earlier && this.invited) return this.startOver();
     this.invited = false;
     this.ending = ending;
     this.show("ended");
     const { redirect } = this;
-    if (redirect)
-      after(REDIRECT_DELAY_MS, () => this.stage === "ended" && location.assign(redirect));
+    if (!redirect) return;
+    after(REDIRECT_DELAY_MS, async () => {
+      await this.share?.uploaded;
+      if (this.stage === "ended") location.assign(redirect);
+    });
+  }
+
+  /** Erases the interview, and resolves to whether it is gone. */
+  async withdraw() {
+    const token = this.interview?.saved.token ?? this.stored.receipt;
+    const { ok, answer } = await request("interview", { method: "DELETE", token });
+    if (!ok && answer.code !== "unknown_token") return false;
+    this.tellPeer({ command: "withdrawn" });
+    this.withdrawn();
+    this.interview?.close("unknown");
+    return true;
+  }
+
+  withdrawn() {
+    if (!this.stored.token) store(this.key, { quietSince: Date.now() });
+    this.show("withdrawn");
   }
 
   /** Shows whatever comes first when no interview is running. */
-  startOver() {
-    this.show(this.invitation ? "consent" : this.failed ? "unavailable" : "hidden");
+  async startOver() {}
+
+  /** @param {object} [introduction] For a new interview. With none, it takes over this one. */
+  openCompanion(introduction) {
+    const address = new URL(`../s/${encodeURIComponent(this.handle)}?companion`, API);
+    // A fragment reaches no server, and gets through where a site cuts the link between windows.
+    if (introduction) address.hash = encodeURIComponent(JSON.stringify(introduction));
+    const popup = open(address, "", "width=420,height=680");
+    if (popup) this.peer = { window: popup, origin: API.origin };
+    return popup;
   }
 
   /** @param {object} message Sent as text, which is what pages' own listeners expect. */
@@ -166,32 +240,13 @@ export class Flow {
   /**
    * Pause and Stop must reach the window with the microphone even when the server cannot.
    * @param {any} message
-   * @param {NonNullable<Flow["peer"]>} sender
+   * @param {Peer} sender
+   * @returns {unknown}
    */
   hearPeer({ command }, sender) {
     if (sender.window !== this.peer?.window) return;
     if (command === "stop") this.interview?.stop();
     if (command === "pause") this.interview?.pause(true);
-  }
-
-  /**
-   * A string body goes as text/plain, which needs no preflight.
-   * @param {string} path
-   * @param {string} [body]
-   */
-  async #request(path, body) {
-    const address = new URL("studies/" + encodeURIComponent(this.handle) + path, API);
-    this.refusal = undefined;
-    try {
-      const method = body ? "POST" : "GET";
-      const response = await fetch(address, { method, body, credentials: "omit" });
-      const answer = await response.json();
-      this.failed = !response.ok;
-      if (response.ok) return answer;
-      warn((this.refusal = answer.message));
-    } catch (error) {
-      this.failed = true;
-      warn(error);
-    }
+    if (command === "withdrawn" && this.interview) this.withdrawn();
   }
 }

@@ -1,7 +1,7 @@
 // Manners for living on someone else's page: callbacks that cannot throw, storage that may be shut.
 
 /** The server's `/v1/`. */
-export const API = new URL("../", import.meta.url);
+export const API = new URL("../../", import.meta.url);
 
 /** @param {unknown} error */
 export const warn = (error) => console.warn("thinkaloud:", error);
@@ -83,6 +83,27 @@ export function stripParameter(name) {
   if (kept.length === pairs.length) return;
   const query = kept.length ? "?" + kept.join("&") : "";
   history.replaceState(history.state, "", location.origin + location.pathname + query + hash);
+}
+
+/** @type {(url: string | null | undefined) => string | undefined} */
+export const webAddress = (url) => (url && /^https?:/i.test(url) ? url : undefined);
+
+/**
+ * Asks the server, and never throws: a status of 0 means that it could not be reached.
+ * @param {string} path
+ * @param {{method?: string, body?: string | Blob, token?: string}} [options] A string body goes
+ *   as text/plain, which needs no preflight.
+ * @returns {Promise<{ok: boolean, status: number, answer: any}>}
+ */
+export async function request(path, { token, ...options } = {}) {
+  try {
+    const headers = token ? { Authorization: "Bearer " + token } : undefined;
+    const response = await fetch(new URL(path, API), { ...options, headers, credentials: "omit" });
+    const answer = await response.json().catch(() => ({}));
+    return { ok: response.ok, status: response.status, answer };
+  } catch {
+    return { ok: false, status: 0, answer: {} };
+  }
 }
 
 /** How this document was first reached, which the page's own router cannot have rewritten. */

@@ -1,16 +1,17 @@
 // A running interview, as one window sees it. Any number may follow it; one owns the audio.
 
-import { Line, releaseAudio, voices, wake } from "./audio.js";
-import { after, load, on, store, warn } from "./guest.js";
+import { after, load, on, safely, store, warn } from "./guest.js";
 import { Link } from "./link.js";
 
 /**
  * @typedef {"completed" | "stopped" | "abandoned"} Ending
+ * @typedef {import("./actions.js").HostAction} HostAction
+ * @typedef {import("./audio.js").Line} Line
  *
  * @typedef {object} View See capture/wire.py.
  * @property {"running" | "paused" | Ending} status
  * @property {{id: string, mode: "speak" | "observe" | "talk", number: number,
- *   text: string | null} | null} step
+ *   text: string | null, host_actions: HostAction[]} | null} step
  * @property {number} steps
  * @property {string | null} question
  * @property {string | null} answer
@@ -20,6 +21,7 @@ import { Link } from "./link.js";
  * @property {boolean} blocked
  * @property {boolean} page_connected
  * @property {string | null} redirect
+ * @property {HostAction[]} final_host_actions
  *
  * @typedef {object} Saved What the next page load needs.
  * @property {string} token
@@ -27,7 +29,10 @@ import { Link } from "./link.js";
  * @property {boolean} [home] The participant began on this side, so it sends them on at the end.
  * @property {string} [participant]
  * @property {string} [siteOrigin] Of the page that opened this companion window.
- * @property {boolean} [talkOnly] There is no task, so nothing on the page is captured.
+ * @property {import("./flow.js").Invitation} [invitation] As it was when they consented.
+ * @property {boolean} [sharing] They chose to share their screen.
+ * @property {[number, number]} [acted] A step's number, and how many of its host actions have run.
+ * @property {number[]} [place] Of the panel, from 0 to 1 across and down.
  * @property {number} [beganAt]
  * @property {string[]} [rules]
  * @property {number} [urlDigest] Of the last address that was reported.
@@ -62,19 +67,17 @@ export class Interview {
   /**
    * @param {import("./flow.js").Flow} flow
    * @param {Saved} saved
-   * @param {boolean} owner Whether to take the audio from whoever has it.
+   * @param {boolean} owner Whether to take the audio, which the flow has then loaded.
    */
   constructor(flow, saved, owner) {
     this.flow = flow;
     this.saved = saved;
     this.#owner = owner;
-    this.microphone = flow.microphone;
     const hello = { token: saved.token, page: flow.onSite };
     this.link = new Link(flow.key, hello, saved.beganAt ?? Date.now(), (message) => {
       this.#receive(message);
       this.#update();
     });
-    this.microphone.sink = this.link;
     if (saved.stopped) this.ending = "stopped";
   }
 
@@ -84,7 +87,6 @@ export class Interview {
     on(window, "pageshow", ({ persisted }) => persisted && this.#return(), options);
     on(window, "online", () => this.link.online || this.link.open(), options);
     on(window, "storage", ({ key }) => key === this.flow.key && this.#followOtherTab(), options);
-    voices();
     this.link.open();
     this.#update();
   }
@@ -97,8 +99,13 @@ export class Interview {
     return this.#owner;
   }
 
+  /** Only a window that has looked after the audio has one. */
+  get microphone() {
+    return this.flow.microphone;
+  }
+
   get needsTap() {
-    return this.line?.state === "blocked" || this.microphone.stalled;
+    return this.line?.state === "blocked" || !!this.microphone?.stalled;
   }
 
   /** Takes in what other tabs have saved, unless they have moved on to another interview. */
@@ -117,20 +124,22 @@ export class Interview {
   }
 
   /** @param {"voice" | "typing"} input */
-  takeAudio(input) {
+  async takeAudio(input) {
     this.save({ input });
+    const { audio, microphone } = await this.flow.loadAudio();
+    microphone.close();
+    microphone.trouble = undefined;
     this.#owner = true;
-    this.microphone.close();
-    this.microphone.trouble = undefined;
     this.#update();
-    return wake();
+    if (this.capturing) await audio.wake();
   }
 
   /** Safari can leave a context stuck for good, so the tap makes a new one. */
   tap() {
-    releaseAudio();
-    const awake = wake();
-    if (this.microphone.track) this.microphone.reopen();
+    const { audio } = this.flow;
+    audio?.releaseAudio();
+    const awake = audio?.wake();
+    if (this.microphone?.track) this.microphone.reopen();
     if (this.line?.state === "blocked") this.line.play();
     return awake;
   }
@@ -175,7 +184,7 @@ export class Interview {
   /** Called whenever the microphone's state changes. */
   announce() {
     if (this.ending) return;
-    const microphone = this.saved.input === "voice" && !this.microphone.trouble;
+    const microphone = this.saved.input === "voice" && !this.microphone?.trouble;
     this.link.claim(this.#owner ? microphone : undefined);
   }
 
@@ -190,8 +199,8 @@ export class Interview {
   #update() {
     if (this.ending) return;
     const active = this.#owner && this.capturing;
-    if (active && this.saved.input === "voice") this.microphone.open();
-    else this.microphone.close();
+    if (active && this.saved.input === "voice") this.microphone?.open(this.link);
+    else this.microphone?.close();
     if (!active) this.line?.hush();
     this.announce();
     this.flow.changed();
@@ -220,7 +229,7 @@ export class Interview {
           this.#update();
         });
       case "refused":
-        return message.code === "unknown_token" ? this.#close("unknown") : warn(message.message);
+        return message.code === "unknown_token" ? this.close("unknown") : warn(message.message);
     }
   }
 
@@ -229,7 +238,7 @@ export class Interview {
     const { status, audio } = view;
     const first = !this.view;
     this.view = view;
-    if (status !== "running" && status !== "paused") return this.#close(status, first);
+    if (status !== "running" && status !== "paused") return this.close(status, first);
 
     // What the participant pressed holds until the server has heard of it.
     if (!this.link.awaitsAck("paused", "resumed")) this.save({ paused: status === "paused" });
@@ -246,14 +255,21 @@ export class Interview {
     }
     this.#audioWas = audio;
     const hiddenTab = this.flow.onSite && document.hidden;
-    if (audio === "nowhere" && this.saved.input && !hiddenTab) this.#owner = true;
+    if (audio === "nowhere" && this.saved.input && !hiddenTab && !this.#owner) this.#takeUp();
   }
+
+  #takeUp = safely(async () => {
+    await this.flow.loadAudio();
+    this.#owner ||= this.view?.audio === "nowhere";
+    this.#update();
+  });
 
   /** @param {Line["say"]} say */
   #say(say) {
-    if (this.ending) return;
+    const { audio, language } = this.flow;
+    if (this.ending || !audio) return;
     this.line?.hush();
-    this.line = new Line(say, this.flow.invitation?.language ?? "en", (state) => {
+    this.line = new audio.Line(say, language, (state) => {
       this.link.send({ type: "playback", line: say.line, state });
       this.#update();
     });
@@ -268,9 +284,8 @@ export class Interview {
     if (this.ending) return;
     this.ending = ending;
     this.line?.hush();
-    this.microphone.close();
-    this.microphone.sink = undefined;
-    releaseAudio();
+    this.microphone?.close();
+    this.flow.audio?.releaseAudio();
     this.flow.ended(ending, !!earlier);
   }
 
@@ -279,9 +294,8 @@ export class Interview {
    * @param {Ending | "unknown"} ending
    * @param {boolean} [earlier]
    */
-  #close(ending, earlier) {
-    const memory = ending === "unknown" ? {} : { ending, quietSince: Date.now() };
-    if (this.refresh()) store(this.flow.key, memory);
+  close(ending, earlier) {
+    if (this.refresh()) store(this.flow.key, this.flow.keepsake(ending));
     this.#lifetime.abort();
     this.link.discard();
     this.#end(ending, earlier);

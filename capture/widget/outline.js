@@ -7,7 +7,10 @@ const BUTTON_INPUT = "input:is([type=submit],[type=button],[type=reset],[type=im
 /** What is inside these is the participant's own, whether typed or chosen. */
 export const FIELD =
   `input:not(${BUTTON_INPUT}),textarea,select,[contenteditable]:not([contenteditable=false]),` +
-  "[role=textbox],[role=searchbox],[role=combobox],[role=listbox],[role=spinbutton]";
+  "[role=textbox],[role=searchbox],[role=combobox],[role=listbox],[role=option],[role=spinbutton]";
+/** Which of these was picked is a value too. */
+const CHOICE =
+  "[type=checkbox],[type=radio],[role$=checkbox],[role$=radio],[role=switch],[role=option]";
 export const CONTROL =
   `a[href],button,summary,${BUTTON_INPUT},[role=button],[role=link],[role=tab],[role=switch],` +
   "[role=checkbox],[role=radio],[role^=menuitem]";
@@ -42,15 +45,25 @@ const visible = (element) =>
   element.checkVisibility?.({ visibilityProperty: true }) ?? element.getClientRects().length > 0;
 
 /**
- * `closest`, across slots and shadow roots.
- * @param {Element | undefined} element
+ * `instanceof` would deny one that is in a frame.
+ * @param {any} node
+ * @returns {node is Element}
+ */
+export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+
+/**
+ * `closest`, across slots, shadow roots and frames.
+ * @param {Element | null | undefined} element
  * @param {string} selector
  * @returns {boolean}
  */
 function inside(element, selector) {
   if (!element) return false;
-  const { host } = /** @type {ShadowRoot} */ (element.getRootNode());
-  return !!element.closest(selector) || inside(element.assignedSlot ?? host, selector);
+  const { host, defaultView } = /** @type {{host?: Element, defaultView?: Window}} */ (
+    element.getRootNode()
+  );
+  const outer = element.assignedSlot ?? host ?? defaultView?.frameElement;
+  return !!element.closest(selector) || inside(outer, selector);
 }
 
 /**
@@ -61,11 +74,11 @@ function textOf(element) {
   let budget = MAX_TEXT_NODES;
   /** @type {(node: Node) => string} */
   const read = (node) => {
-    if (node instanceof Text) return node.data;
-    if (!(node instanceof Element) || node.matches(UNREAD)) return " ";
+    if (node.nodeType === Node.TEXT_NODE) return String(node.nodeValue);
+    if (!isElement(node) || node.matches(UNREAD)) return " ";
     const { display, visibility } = getComputedStyle(node);
     if (display === "none" || visibility === "hidden") return "";
-    const slotted = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : [];
+    const slotted = /** @type {HTMLSlotElement} */ (node).assignedNodes?.({ flatten: true }) ?? [];
     let text = "";
     for (const child of slotted.length ? slotted : (node.shadowRoot ?? node).childNodes) {
       if (budget-- <= 0) break;
@@ -73,7 +86,8 @@ function textOf(element) {
     }
     return /^inline|contents/.test(display) && node.localName !== "br" ? text : ` ${text} `;
   };
-  return inside(element, UNREAD) || document.designMode === "on" ? "" : bounded(read(element));
+  const unread = inside(element, UNREAD) || element.ownerDocument.designMode === "on";
+  return unread ? "" : bounded(read(element));
 }
 
 /**
@@ -119,11 +133,26 @@ export function roleOf(element) {
 }
 
 /** @param {Element} element */
-export function selectorOf(element) {
+function selectorOf(element) {
   const id = element.getAttribute("id");
   const name = element.classList[0];
   const detail = inside(element, MASK) ? "" : id ? "#" + id : name ? "." + name : "";
   return bounded(element.localName + detail);
+}
+
+/**
+ * What may be told of something that the participant used. A choice goes by its group's name.
+ * @param {Element} element
+ * @param {string} label
+ */
+export function toldOf(element, label) {
+  if (!element.matches(CHOICE) && !(label && element.querySelector(CHOICE))) {
+    return { label, selector: selectorOf(element) };
+  }
+  const group = element.closest("fieldset,[role$=group],[role=listbox]");
+  const name = group && (group.querySelector("legend") ?? referenced(group, "aria-labelledby")[0]);
+  const written = inside(element, MASK) ? "" : group?.getAttribute("aria-label");
+  return { label: name ? textOf(name) : bounded(written ?? ""), selector: element.localName };
 }
 
 /** @param {HTMLInputElement} field One that the browser has just refused, with a bubble. */
@@ -145,6 +174,14 @@ function errorOf(element) {
   return bounded(messages.find(Boolean) ?? "");
 }
 
+/** Resolves just after the browser has laid the page out, when reading it forces no layout. */
+const laidOut = () =>
+  new Promise((resolve) => {
+    const observer = new ResizeObserver(() => resolve(observer.disconnect()));
+    // Begun inside another observer's turn, it would raise an error on the page.
+    setTimeout(() => observer.observe(document.documentElement));
+  });
+
 /**
  * @param {(Document | ShadowRoot)[]} roots
  * @param {string} bubble What the browser's validation bubble is saying, if anything.
@@ -158,7 +195,7 @@ export async function outline(roots, bubble) {
    * @param {(element: Element) => string} describe
    */
   const collect = async (selector, most, describe) => {
-    await new Promise((resolve) => setTimeout(resolve));
+    await laidOut();
     const texts = new Set();
     const found = roots.map((root) => root.querySelectorAll(selector));
     const deadline = performance.now() + BUDGET_MS;

@@ -1,10 +1,19 @@
 // Watches what the participant does on the site, for as long as the interview is capturing.
 
 import { after, arrival, digest, on, safely } from "./guest.js";
-import * as describe from "./outline.js";
+import {
+  CONTROL,
+  FIELD,
+  MASK,
+  bounded,
+  faultOf,
+  isElement,
+  labelOf,
+  outline,
+  roleOf,
+  toldOf,
+} from "./outline.js";
 import { actionMatches, redactUrl, urlMatches } from "./rules.js";
-
-const { CONTROL, FIELD, bounded, labelOf, selectorOf } = describe;
 
 const REACTION_MS = 1000;
 const OUTLINE_DELAY_MS = 400;
@@ -19,7 +28,13 @@ export class PageWatcher {
   #watch;
   /** @type {Set<Document | ShadowRoot>} */
   #roots = new Set();
-  #mutations = new MutationObserver(safely(() => this.#pageChanged()));
+  /** One change is all that we need to hear of, and a busy page pays for every further one. */
+  #mutations = new MutationObserver(
+    safely(() => {
+      this.#mutations.disconnect();
+      this.#pageChanged();
+    }),
+  );
   /** @type {WeakSet<Event>} A composed event passes a listener on each root. */
   #seen = new WeakSet();
   /** @type {string | undefined} The raw address last seen, which never leaves this object. */
@@ -33,7 +48,7 @@ export class PageWatcher {
   #bubble = "";
   /** @type {Element | undefined} The field that a click on its label is about to click again. */
   #echo;
-  /** @type {string[]} Tracked before the first connection. */
+  /** @type {(() => void)[]} What happened before the first connection brought the rules. */
   #early = [];
 
   /**
@@ -49,10 +64,14 @@ export class PageWatcher {
     return this.interview.saved.rules ?? [];
   }
 
+  get #url() {
+    return redactUrl(location.href, this.interview.saved.invitation?.allowed_query);
+  }
+
   /** Starts or stops, to suit the interview's state. */
   follow() {
     const { capturing, saved } = this.interview;
-    if (!capturing || !saved.rules || saved.talkOnly) this.stop();
+    if (!capturing || !saved.rules || !saved.invitation?.has_tasks) this.stop();
     else if (!this.#watch) this.#start();
   }
 
@@ -65,7 +84,7 @@ export class PageWatcher {
 
   /** @param {unknown} name */
   track(name) {
-    if (!this.interview.saved.rules) this.#early.push(String(name));
+    if (!this.interview.saved.rules) this.#early.push(() => this.track(name));
     else this.#report({ type: "tracked", name: String(name).slice(0, 200) });
   }
 
@@ -74,14 +93,11 @@ export class PageWatcher {
     const options = { signal, capture: true, passive: true };
     this.#watchRoot(document);
     this.#watchHistory(signal);
-    on(window, "click submit change", (event) => this.#acted(event), options);
-    on(window, "pointerup", (event) => this.#pressed(event), options);
-    on(window, "focusin pointerdown", (event) => this.#watchRootsAlong(event), options);
-    on(window, "scroll blur pagehide", (event) => this.#reacted(event), options);
+    on(window, "blur pagehide", (event) => this.#reacted(event), options);
     on(window, "load transitionend", () => this.#outlineSoon(), options);
     this.#navigated(arrival?.type === "back_forward" && !this.#href ? "back" : "load", !this.#href);
     this.#outlineSoon();
-    for (const name of this.#early.splice(0)) this.track(name);
+    for (const replay of this.#early.splice(0)) replay();
   }
 
   /**
@@ -137,18 +153,18 @@ export class PageWatcher {
     if (href === this.#href && !loaded) return;
     this.#href = href;
     this.#reactedAt = performance.now();
-    const url = redactUrl(href);
+    const visit = redactUrl(href);
     const matches = urlMatches(this.#rules, href);
     // A search box that mirrors each key into the query is not a string of visits.
-    if (how === "replace" && url === this.#lastVisit && !matches.length) return;
-    this.#lastVisit = matches.length ? "" : url;
+    if (how === "replace" && visit === this.#lastVisit && !matches.length) return;
+    this.#lastVisit = matches.length ? "" : visit;
 
     this.interview.refresh();
     const before = this.interview.saved.urlDigest;
     this.interview.save({ urlDigest: digest(href) });
     this.#report({
       type: "navigated",
-      url,
+      url: this.#url,
       title: bounded(document.title),
       how: before === undefined ? "start" : how,
       same_url: before === digest(href),
@@ -159,52 +175,58 @@ export class PageWatcher {
   }
 
   /**
-   * `change`, `submit` and mutations do not leave a shadow root, so each is watched from within.
-   * @param {Document | ShadowRoot} root
+   * Nothing leaves a frame, and `change`, `submit` and mutations do not leave a shadow root, so
+   * each is watched from within.
+   * @param {Document | ShadowRoot | null | undefined} root
    */
   #watchRoot(root) {
-    if (!this.#watch || this.#roots.has(root) || root === this.widget.shadowRoot) return;
+    if (!root || !this.#watch || this.#roots.has(root) || root === this.widget.shadowRoot) return;
     this.#roots.add(root);
     this.#mutations.observe(root, CHANGES);
-    const options = { signal: this.#watch.signal, capture: true };
-    on(root, "submit change", (event) => this.#acted(event), options);
+    const options = { signal: this.#watch.signal, capture: true, passive: true };
+    on(root, "click submit change pointerup", (event) => this.act(event), options);
     on(root, "invalid input toggle", (event) => this.#validated(event), options);
+    on(root, "scroll", (event) => this.#reacted(event), options);
+    on(root, "focusin pointerdown load", (event) => this.#watchRootsAlong(event), options);
+    // A frame of another origin has no `contentDocument`.
+    for (const frame of root.querySelectorAll("iframe")) this.#watchRoot(frame.contentDocument);
   }
 
   /** @param {Event} event */
   #watchRootsAlong(event) {
-    for (const node of event.composedPath()) if (node instanceof ShadowRoot) this.#watchRoot(node);
+    for (const node of /** @type {any[]} */ (event.composedPath())) {
+      this.#watchRoot(node.nodeType === Node.DOCUMENT_FRAGMENT_NODE ? node : node.contentDocument);
+      if (node.contentDocument) this.#pageChanged();
+    }
   }
 
   #findRoots() {
     let budget = MAX_SCANNED_FOR_ROOTS;
     for (const root of this.#roots) {
-      if (!root.isConnected) this.#roots.delete(root);
+      if (!root.isConnected || !(root.ownerDocument ?? root).defaultView) this.#roots.delete(root);
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
       while (budget-- > 0 && this.#roots.size < MAX_ROOTS && walker.nextNode()) {
-        const { shadowRoot } = /** @type {Element} */ (walker.currentNode);
-        if (shadowRoot) this.#watchRoot(shadowRoot);
+        this.#watchRoot(/** @type {Element} */ (walker.currentNode).shadowRoot);
       }
     }
   }
 
-  /**
-   * A disabled control gets no click, yet pressing one is worth knowing about.
-   * @param {PointerEvent} event
-   */
-  #pressed(event) {
-    const disabled = elementsOf(event).some((element) =>
-      element.matches(":disabled:not(fieldset)"),
-    );
-    if (disabled && !event.button) this.#acted(event);
+  #awaitChange() {
+    for (const root of this.#roots) this.#mutations.observe(root, CHANGES);
   }
 
-  /** @param {Event} event */
-  #acted(event) {
-    const path = elementsOf(event);
-    if (this.#seen.has(event) || !path.length || path.includes(this.widget)) return;
+  /**
+   * @param {Event} event
+   * @param {EventTarget[]} targets Its path, which an event forgets once it is over.
+   */
+  act(event, targets = event.composedPath()) {
+    if (!this.interview.saved.rules) return void this.#early.push(() => this.act(event, targets));
+    const path = targets.filter(isElement);
+    if (!this.#watch || this.#seen.has(event) || !path.length || path.includes(this.widget)) return;
     this.#seen.add(event);
-    const kind = event.type === "pointerup" ? "click" : event.type;
+    const pressed = event.type === "pointerup";
+    if (pressed && !pressesDisabled(event, path)) return;
+    const kind = pressed ? "click" : event.type;
     const control = controlOf(event, path);
     const echoed = kind === "click" && path[0] === this.#echo;
     this.#echo = control && !path.includes(control) && kind === "click" ? control : undefined;
@@ -212,23 +234,28 @@ export class PageWatcher {
     else this.#reactedAt = performance.now();
 
     const subject = control ?? lookalikeOf(path);
-    const label = subject ? labelOf(subject) : "";
-    const selector = selectorOf(subject ?? path[0]);
+    // By now the element may have left the page, and with it the part that masked it.
+    const masked = path.some((element) => element.matches(MASK));
+    const label = subject && !masked ? labelOf(subject) : "";
     const candidates = control ? [control, ...path] : path;
-    const matches = event.type === kind ? actionMatches(this.#rules, label, candidates) : [];
+    const matches = pressed ? [] : actionMatches(this.#rules, label, candidates);
     // Scripts fire events of their own, which matter only when a rule is waiting for one.
     if (echoed || !(event.isTrusted || matches.length)) return;
+    const target = subject ?? path[0];
+    const told = masked ? { label, selector: target.localName } : toldOf(target, label);
+    const role = control ? roleOf(control) : "";
     const timeMs = this.interview.link.now();
-    const role = control ? describe.roleOf(control) : "";
-    this.#report({ type: "acted", kind, label, role, selector, matches }, timeMs);
+    this.#report({ type: "acted", kind, role, matches, ...told }, timeMs);
     this.#outlineSoon();
 
-    if (kind !== "click" || !subject || subject.matches(FIELD) || endsSelection(event, subject))
-      return;
+    // Of a click that is already over, we cannot know what it did.
+    if (kind !== "click" || !event.eventPhase || !subject) return;
+    if (subject.matches(FIELD) || endsSelection(event, subject)) return;
     const clickedAt = this.#clickedAt;
+    this.#awaitChange();
     after(REACTION_MS, () => {
       if (this.#reactedAt >= clickedAt || (leadsAway(subject) && !event.defaultPrevented)) return;
-      this.#report({ type: "click_ignored", label, selector }, timeMs);
+      this.#report({ type: "click_ignored", ...told }, timeMs);
     });
   }
 
@@ -246,7 +273,7 @@ export class PageWatcher {
     if (type === "input") this.#bubble = "";
     if (type === "invalid") {
       if (performance.now() - this.#clickedAt > REACTION_MS) return;
-      this.#bubble ||= describe.faultOf(/** @type {HTMLInputElement} */ (target));
+      this.#bubble ||= faultOf(/** @type {HTMLInputElement} */ (target));
     }
     this.#pageChanged();
   }
@@ -263,24 +290,32 @@ export class PageWatcher {
     if (this.#outlineDue) return;
     this.#outlineDue = true;
     after(this.#outlineDelayMs, async () => {
+      if (this.#watch) this.#navigated("push");
       this.#outlineDue = false;
       if (!this.#watch) return;
       const { href } = location;
       const startedAt = performance.now();
       this.#findRoots();
-      const outline = await describe.outline([...this.#roots], this.#bubble);
+      this.#awaitChange();
+      const outlined = await outline([...this.#roots], this.#bubble);
       const costMs = performance.now() - startedAt;
       this.#outlineDelayMs = Math.min(3000, Math.max(OUTLINE_DELAY_MS, costMs * OUTLINE_SHARE));
-      const text = JSON.stringify(outline);
+      const text = JSON.stringify(outlined);
       if (text === this.#lastOutline || href !== location.href) return;
       this.#lastOutline = text;
-      this.#report({ type: "page_outlined", url: redactUrl(href), ...outline });
+      this.#report({ type: "page_outlined", url: this.#url, ...outlined });
     });
   }
 }
 
-/** @param {Event} event */
-const elementsOf = (event) => event.composedPath().filter((node) => node instanceof Element);
+/**
+ * A disabled control gets no click, yet pressing one is worth knowing about.
+ * @param {Event} event
+ * @param {Element[]} path
+ */
+const pressesDisabled = (event, path) =>
+  !(/** @type {PointerEvent} */ (event).button) &&
+  path.some((element) => element.matches(":disabled:not(fieldset)"));
 
 /**
  * @param {Event} event
@@ -288,12 +323,13 @@ const elementsOf = (event) => event.composedPath().filter((node) => node instanc
  * @returns {Element | undefined}
  */
 function controlOf(event, path) {
-  if (event instanceof SubmitEvent) return event.submitter ?? path[0];
+  if (event.type === "submit") return /** @type {SubmitEvent} */ (event).submitter ?? path[0];
   // The outermost field wins: a link inside an editor is something that the participant wrote.
   const found =
     path.findLast((element) => element.matches(FIELD)) ??
     path.find((element) => element.matches(CONTROL + ",label"));
-  return found instanceof HTMLLabelElement ? (found.control ?? undefined) : found;
+  if (found?.localName !== "label") return found;
+  return /** @type {HTMLLabelElement} */ (found).control ?? undefined;
 }
 
 /**
@@ -312,7 +348,7 @@ function lookalikeOf(path) {
  * @param {Element} element
  */
 function endsSelection(event, element) {
-  const selection = getSelection();
+  const selection = element.ownerDocument.getSelection();
   const dragged = /** @type {UIEvent} */ (event).detail === 1 && selection?.type === "Range";
   return dragged && element.contains(selection.anchorNode);
 }

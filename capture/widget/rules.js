@@ -61,7 +61,7 @@ export const actionMatches = (rules, label, path) =>
  * @param {string} pattern
  * @param {string} label
  */
-function fits(pattern, label) {
+export function fits(pattern, label) {
   const [first, ...pieces] = pattern.split("*");
   const last = pieces.pop();
   if (last === undefined || !label) return pattern === label;
@@ -75,12 +75,15 @@ function fits(pattern, label) {
   return rest.endsWith(last);
 }
 
-/** @param {string} raw */
-export function redactUrl(raw) {
+/**
+ * @param {string} raw
+ * @param {string[]} allowed The query parameters that keep their values.
+ */
+export function redactUrl(raw, allowed = []) {
   const { origin, pathname, search, hash } = new URL(raw);
   const [, route, query] = /** @type {string[]} */ (hash.match(/^([^?]*)(.*)/));
-  const parts = [redactPath(pathname), redactQuery(search), redactPath(route), redactQuery(query)];
-  return (origin + parts.join("")).slice(0, MAX_URL_CHARS);
+  const page = redactPath(pathname) + redactQuery(search, allowed);
+  return (origin + page + redactPath(route) + redactQuery(query, allowed)).slice(0, MAX_URL_CHARS);
 }
 
 /**
@@ -96,10 +99,18 @@ function redactPath(path) {
   return redacted.join("/");
 }
 
-/** @param {string} query With its `?`, or empty. */
-function redactQuery(query) {
-  const names = query.slice(1).split("&", 30);
-  return query && "?" + names.map((pair) => redactPart(pair.replace(/=.*/, "="))).join("&");
+/**
+ * @param {string} query With its `?`, or empty.
+ * @param {string[]} allowed
+ */
+function redactQuery(query, allowed) {
+  const pairs = query.slice(1).split("&", 30);
+  const redacted = pairs.map((pair) => {
+    const [name, value] = pair.split(/=(.*)/);
+    const kept = value && allowed.includes(attempt(() => decodeURIComponent(name)) ?? name);
+    return redactPart(name) + (value === undefined ? "" : "=") + (kept ? redactPart(value) : "");
+  });
+  return query && "?" + redacted.join("&");
 }
 
 /** @param {string} part */

@@ -1,151 +1,183 @@
 // The widget on the site under study.
 
 import { Flow } from "./flow.js";
-import { API, arrival, every, on, safely, store, stripParameter } from "./guest.js";
-import { PageWatcher } from "./page.js";
+import { API, arrival, every, on, request, safely, stripParameter } from "./guest.js";
 
-/** @typedef {{track(name: string): void}} PageApi */
+/** @typedef {(name: string, ...values: any[]) => void} Call How the loader reaches the widget. */
 
-/** How long `data-open` leaves alone someone who has finished or declined. */
-const QUIET_MS = 24 * 3600 * 1000;
-
-class SiteFlow extends Flow {
-  /** @type {PageWatcher | undefined} */
+export class SiteFlow extends Flow {
+  host = document.createElement("thinkaloud-widget");
+  shadow = this.host.attachShadow({ mode: "open" });
+  /** @type {import("./page.js").PageWatcher | undefined} */
   watcher;
+  /** @type {import("./launcher.js").SiteJoining | undefined} */
+  joining;
+  /** @type {string | undefined} What the site calls the participant. */
+  identity;
+  /** @type {typeof import("./page.js") | undefined} */
+  #page;
+  /** @type {string | undefined} */
+  #joined;
+  /** @type {Record<string, unknown>} What the page has last been told. */
+  #told = { status: "running" };
 
   /**
    * @param {DOMStringMap} options
-   * @param {HTMLElement} host
-   * @param {HTMLElement} root
+   * @param {EventTarget} news
    */
-  constructor(options, host, root) {
-    super(String(options.study), true, root);
+  constructor(options, news) {
+    super(String(options.study), true, document.createElement("div"));
     this.options = options;
-    this.host = host;
+    this.news = news;
+    this.root.className = "thinkaloud floating";
+    this.root.popover = "manual";
+    // An interview may have begun while this page was in the back-forward cache.
+    on(window, "pageshow", ({ persisted }) => persisted && this.join(this.stored.token));
   }
 
-  /** @param {string | null} parameter `start`, or a token handed over by the hosted page. */
+  /** @param {string | null} parameter `start`, or a code from the hosted page. */
   async begin(parameter) {
-    const { stored } = this;
     this.invited = parameter === "start";
-    const token = this.invited ? stored.token : parameter || stored.token;
-    if (token) this.#join(token);
-    await this.fetchInvitation();
-    if (this.stage === "hidden") this.startOver();
+    const handedOver = parameter && !this.invited && (await this.redeem(parameter));
+    await this.join(handedOver || this.stored.token);
+    if (this.stage === "hidden") await this.startOver();
   }
 
-  startOver() {
-    const { quietSince = 0, stopped } = this.stored;
-    const quiet = stopped || Date.now() - quietSince < QUIET_MS;
-    const open = this.invited || ("open" in this.options && !quiet);
-    this.show(this.invitation ? (open ? "consent" : "launcher") : "hidden");
-  }
-
-  /** @param {import("./flow.js").Stage} stage */
-  show(stage) {
-    // The participant may have begun in another tab since this one loaded.
-    const { token, stopped } = this.stored;
-    if (stage === "consent" && token && !stopped) this.#join(token);
-    else super.show(stage);
-  }
-
-  changed() {
-    const { interview } = this;
-    if (interview !== this.watcher?.interview || interview?.ending) {
-      this.watcher?.stop();
-      this.watcher =
-        interview && !interview.ending ? new PageWatcher(interview, this.host) : undefined;
-    }
-    this.watcher?.follow();
-    super.changed();
-  }
-
-  /** A page load kills the microphone, so where there are tasks a second window holds it. */
-  agree() {
-    const wanted = this.invitation?.has_tasks && !this.onPhone && this.options.audio !== "page";
-    const address = new URL(`../s/${encodeURIComponent(this.handle)}?companion`, API);
-    const popup = wanted && this.stage === "consent" && open(address, "", "width=420,height=640");
-    if (!popup) {
-      this.#closeCompanion();
-      return super.agree();
-    }
-    this.peer = { window: popup, origin: API.origin };
-    this.show("companion");
-    const timer = every(400, () => {
-      if (this.stage !== "companion") clearInterval(timer);
-      // A site's opener policy also makes the window look closed.
-      else if (popup.closed) this.agree();
-    });
-  }
-
-  decline() {
-    this.#closeCompanion();
-    if (!this.stored.token) store(this.key, { quietSince: Date.now() });
-    super.decline();
-  }
+  /** @type {(code: string) => Promise<string | undefined>} */
+  redeem = async (code) =>
+    (await request("handovers/" + encodeURIComponent(code), { method: "POST" })).answer.token;
 
   /**
-   * @param {any} message
-   * @param {NonNullable<Flow["peer"]>} sender
-   */
-  hearPeer(message, sender) {
-    if (sender.origin !== API.origin) return;
-    if (message.token) {
-      this.peer = sender;
-      if (message.token !== this.interview?.saved.token) this.#join(message.token, message.home);
-    } else if (this.stage === "companion" && sender.window === this.peer?.window) {
-      if (message.declined) this.decline();
-      else this.tellPeer({ consent: this.invitation?.consent, participant: this.participant });
-    }
-    super.hearPeer(message, sender);
-  }
-
-  /**
-   * @param {string} token
+   * @param {string | undefined} token
    * @param {boolean} [home]
    */
-  #join(token, home) {
+  async join(token, home) {
+    if (!token || token === this.#joined) return;
     const { stored } = this;
-    this.follow(stored.token === token ? { ...stored, token } : { token, home });
+    await this.follow(stored.token === token ? { ...stored, token } : { token, home });
   }
 
-  #closeCompanion() {
-    if (this.stage === "companion") this.peer?.window.close();
-    this.peer = undefined;
+  /** @type {Flow["follow"]} */
+  async follow(saved, owner) {
+    this.#joined = saved.token;
+    const isNew = saved.token !== this.stored.token;
+    await super.follow(saved, owner);
+    if (isNew) this.tell("started");
+  }
+
+  async loadInterview() {
+    const [Interview, page] = await Promise.all([super.loadInterview(), import("./page.js")]);
+    this.#page = page;
+    return Interview;
+  }
+
+  startOver = safely(async () => {
+    const { SiteJoining } = await import("./launcher.js");
+    await (this.joining ??= new SiteJoining(this)).begin();
+  });
+
+  changed() {
+    const { interview, identity } = this;
+    if (interview !== this.watcher?.interview || interview?.ending) {
+      this.watcher?.stop();
+      this.watcher = undefined;
+      if (interview && !interview.ending && this.#page) {
+        this.watcher = new this.#page.PageWatcher(interview, this.host);
+      }
+    }
+    this.watcher?.follow();
+    if (interview?.capturing && identity && identity !== interview.saved.participant) {
+      interview.save({ participant: identity });
+      interview.link.report({ type: "identified", participant: identity });
+    }
+    super.changed();
+    this.#tellChanges();
+    const { step, final_host_actions } = interview?.view ?? {};
+    if (step?.host_actions.length || final_host_actions?.length) this.#runHostActions();
+  }
+
+  #runHostActions = safely(async () => (await import("./actions.js")).runHostActions(this));
+
+  #tellChanges() {
+    const { view, saved, ending } = this.interview ?? {};
+    if (!view) return;
+    const status = this.stage === "withdrawn" ? "withdrawn" : (ending ?? view.status);
+    const step = view.step?.id;
+    const before = this.#told;
+    this.#told = { status, step, token: saved?.token };
+    if (view.step && (step !== before.step || saved?.token !== before.token)) {
+      const { id, mode, number } = view.step;
+      this.tell("step", { id, mode, number, steps: view.steps });
+    }
+    if (status === before.status) return;
+    if (ending) this.tell("ended", { status });
+    else if (status === "paused") this.tell("paused");
+    else if (before.status === "paused") this.tell("resumed");
+  }
+
+  /** @type {(name: string, detail?: object) => unknown} */
+  tell = (name, detail = {}) => this.news.dispatchEvent(new CustomEvent(name, { detail }));
+
+  /** @type {Flow["hearPeer"]} */
+  hearPeer(message, sender) {
+    if (sender.origin !== API.origin) return;
+    if (!message.token) {
+      this.joining?.hearCompanion(message);
+      return super.hearPeer(message, sender);
+    }
+    this.peer = sender;
+    return this.join(message.token, message.home);
+  }
+
+  /** @param {string} name */
+  async addStyles(name) {
+    const styles = new CSSStyleSheet();
+    const response = await fetch(new URL(name, import.meta.url), { credentials: "omit" });
+    styles.replaceSync(await response.text());
+    this.shadow.adoptedStyleSheets = [...this.shadow.adoptedStyleSheets, styles];
   }
 }
 
 /**
  * Called by the loader.
  * @param {DOMStringMap} options The script tag's data attributes.
- * @param {PageApi} api
+ * @param {EventTarget} news
+ * @returns {Promise<Call>}
  */
-export async function start(options, api) {
+export async function start(options, news) {
   if (!options.study) throw new Error("the script tag needs a data-study attribute");
+  // The widget on the page around a frame looks after that frame too.
+  if (frameElement?.ownerDocument.querySelector("script[data-study][src*='/widget.js']")) {
+    return (name, value) => /** @type {any} */ (parent).thinkaloud?.[name]?.(value);
+  }
   const landing = arrival?.type === "navigate" ? arrival.name : location.href;
   const parameter = new URL(landing).searchParams.get("thinkaloud");
   stripParameter("thinkaloud");
 
-  const host = document.createElement("thinkaloud-widget");
-  const root = document.createElement("div");
-  const flow = new SiteFlow(options, host, root);
-  api.track = (name) => void safely(() => flow.watcher?.track(name))();
-  safely(() => flow.begin(parameter))();
-  safely(() => mount(host, root))();
+  const flow = new SiteFlow(options, news);
+  await Promise.all([mount(flow), flow.begin(parameter)]);
+
+  /** @type {Record<string, (...values: any[]) => unknown>} */
+  const calls = {
+    act: (event, path) => flow.watcher?.act(event, path),
+    track: (name) => flow.watcher?.track(name),
+    start() {
+      flow.invited = true;
+      if (!flow.interview || flow.interview.ending) return flow.startOver();
+    },
+    identify(label) {
+      const printable = String(label ?? "").replace(/\p{C}/gu, "");
+      flow.identity = [...printable.trim()].slice(0, 100).join("");
+      flow.changed();
+    },
+  };
+  return (name, ...values) => void safely(calls[name])(...values);
 }
 
-/**
- * @param {HTMLElement} host
- * @param {HTMLElement} root
- */
-async function mount(host, root) {
-  const styles = new CSSStyleSheet();
-  const response = await fetch(new URL("widget/widget.css", API));
-  styles.replaceSync(await response.text());
-  const shadow = host.attachShadow({ mode: "open" });
-  shadow.adoptedStyleSheets = [styles];
-  root.className = "thinkaloud floating";
-  root.popover = "manual";
+/** @param {SiteFlow} flow */
+async function mount(flow) {
+  const { host, root, shadow } = flow;
+  await flow.addStyles("widget.css");
   shadow.append(root);
 
   // The page's shortcuts, focus traps and click-outside handlers should not react to our panel.
@@ -163,7 +195,6 @@ async function mount(host, root) {
   };
   stayReachable();
   every(300, stayReachable);
-  root.querySelector("h2")?.focus();
 }
 
 /** Focus is the only trail to a modal inside a shadow root. */

@@ -7,6 +7,7 @@ import pytest_asyncio
 
 from studies.script import Script
 from tests.support.app import running
+from tests.support.apps import ANYWHERE
 from tests.support.browser import chromium
 from tests.support.participant import Participant
 from tests.support.site import Site
@@ -17,8 +18,39 @@ SECOND_TASK = {"id": "second", "mode": "observe", "instruction": "Find the retur
 INTRO = {"id": "intro", "mode": "speak", "speak_text": "Hello there."}
 TALK = {"id": "talk", "mode": "talk", "talk": {"questions": ["How do you make tea?"]}}
 
+GUIDED = [
+    {
+        **TASK,
+        "host_actions_on_enter": [
+            {"type": "navigate", "url": "http://127.0.0.1:1/elsewhere"},
+            {"type": "navigate", "url": "javascript:document.title='run'"},
+            {"type": "navigate", "url": "/cart"},
+            {"type": "highlight", "selector": "#pay", "label": "<b>Here</b>", "duration_ms": 60000},
+        ],
+        "host_actions_on_exit": [{"type": "scroll_to", "selector": "h1"}],
+    },
+    {**SECOND_TASK, "host_actions_on_exit": [{"type": "navigate", "url": "/thanks"}]},
+]
+SCREENER = [
+    {
+        "id": "drink",
+        "question": "What do you drink most?",
+        "options": ["Tea", "Coffee"],
+        "qualify": {"any_of": ["Tea"]},
+    },
+    {
+        "id": "kinds",
+        "question": "Which kinds?",
+        "type": "multiple_choice",
+        "options": ["Green", "Black"],
+    },
+    {"id": "cups", "question": "Cups a day", "type": "number"},
+    {"id": "love", "question": "How much do you like it?", "type": "rating"},
+    {"id": "more", "question": "Anything else?", "type": "textarea", "required": False},
+]
+TASKS = [{**TASK, "advance_when": "url:/success"}, SECOND_TASK]
 STUDIES = {
-    "tasks": [{**TASK, "advance_when": "url:/success"}, SECOND_TASK],
+    "tasks": TASKS,
     "action": [
         {**TASK, "advance_when": "action:#go"},
         {**SECOND_TASK, "advance_when": "action:found_it"},
@@ -26,7 +58,28 @@ STUDIES = {
     "spoken": [{**TASK, "advance_when": "url:/success"}, INTRO, SECOND_TASK],
     "talk": [INTRO, TALK],
     "panel": [TASK],
+    "guided": GUIDED,
+    "filmed": [*TASKS, TALK],
+    "picky": [TASK, TALK],
+    "single": [TASK],
+    "anywhere": ANYWHERE,
 }
+
+
+def settings_on(site):
+    return {
+        "panel": {"completion_redirect": f"{site.url}/paid"},
+        "filmed": {"record_screen": True},
+        "action": {"allowed_query": ["tab"]},
+        "single": {"max_participants": 1},
+        "picky": {
+            "screener": SCREENER,
+            "screened_out_redirect": f"{site.url}/sorry",
+            "launcher": {"label": "Tell us", "include": ["/shop*"], "exclude": ["/shop/pay"]},
+            "brand_color": "#ffd400",
+            "record_screen": True,
+        },
+    }
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +97,7 @@ def widget_server(site, tmp_path_factory):
                 "handle": handle,
                 "title": "Tea <b>&</b> you",
                 "start_url": f"{site.url}/shop?from=mail#/aisle",
-                "completion_redirect": f"{site.url}/paid" if handle == "panel" else None,
+                **settings_on(site).get(handle, {}),
             }
             store.studies.save(Script.model_validate({"study": study, "segments": segments}))
     with running("serve", data=data) as server:
@@ -65,7 +118,9 @@ async def arrive(shared_browser, widget_server, site):
 
     async def arrive(study, *, body="", attributes='data-audio="page"', headers=None, **options):
         site.show(study, body, attributes, headers or {})
-        context = await shared_browser.new_context(**{"permissions": ["microphone"], **options})
+        context = await shared_browser.new_context(
+            **{"permissions": ["microphone", "camera"], **options}
+        )
         stack.push_async_callback(context.close)
         participants.append(Participant(context, widget_server, site, study))
         return participants[-1]

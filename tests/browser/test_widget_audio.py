@@ -1,15 +1,14 @@
 """The microphone and playback, under the browser's usual autoplay policy."""
 
-import gzip
 from itertools import pairwise
-from urllib.request import urlopen
 
 import numpy as np
 import pytest
 from playwright.async_api import expect
 
 from capture import events
-from tests.support.participant import button, cut, live_microphones, mend, sees
+from tests.support.browser import INSECURE_HOST
+from tests.support.participant import button, cut, live_microphones, mend, press, sees
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -143,16 +142,25 @@ async def test_a_line_plays_without_gaps_can_be_hushed_and_needs_no_voice(arrive
     assert np.diff(result["starts"]) == pytest.approx([0.2, 0.2])
 
 
-async def test_the_widget_stays_within_its_size_budget(arrive):
+async def test_a_gap_in_the_sound_keeps_its_place_on_the_timeline(arrive):
     participant = await arrive("tasks")
-    await participant.begin(voice=True)
-    server = participant.server.url
-    loaded = {r.url for r in participant.requests if r.url.startswith(f"{server}/v1/widget")}
-    sizes = {url: gzipped_size(url) for url in {*loaded, f"{server}/v1/widget/worklet.js"}}
-    assert sizes[f"{server}/v1/widget.js"] <= 1024
-    assert sum(sizes.values()) <= 24 * 1024
+    page = await participant.begin(voice=True)
+    await participant.until(lambda: len(participant.frames) > 3)
+    await page.goto("about:blank")
+    last_before_ms, count = participant.frames[-1][0], len(participant.frames)
+    await page.wait_for_timeout(1500)  # the gap itself
+    await page.goto(f"{participant.site.url}/cart")
+    await page.mouse.click(5, 5)
+    await participant.until(lambda: len(participant.frames) > count + 3)
+    assert participant.frames[-4][0] - last_before_ms >= 1500
 
 
-def gzipped_size(url):
-    with urlopen(url) as response:
-        return len(gzip.compress(response.read(), compresslevel=6))
+async def test_a_site_without_https_says_why_there_is_no_microphone_and_typing_works(arrive):
+    participant = await arrive("tasks")
+    insecure = participant.site.url.replace("localhost", INSECURE_HOST)
+    page = await participant.open(f"{insecure}/shop?thinkaloud=start")
+    await press(page, "Agree and continue")
+    await sees(page, "This page is not secure")
+    await press(page, "Type instead", "Done")
+    await sees(page, "Step 2 of 2")
+    await expect(button(page, "Use microphone")).to_be_hidden()

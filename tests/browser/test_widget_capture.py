@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from playwright.async_api import expect
 
 from capture import events
-from tests.support.participant import button, cut, live_microphones, mend, sees
+from tests.support.participant import button, cut, live_microphones, mend, press, sees
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -92,7 +93,8 @@ async def test_each_kind_of_navigation_is_reported_once(arrive):
 
 async def test_actions_are_seen_inside_shadow_roots_and_track_can_end_a_task(arrive):
     body = """<div id="host"><template shadowrootmode="open">
-      <label for="gift">Gift wrap</label><input id="gift" type="checkbox">
+      <fieldset><legend>Extras</legend>
+        <label for="gift">Gift wrap</label><input id="gift" type="checkbox"></fieldset>
       <form><button id="go"><i>Place</i> order</button></form>
     </template></div>
     <script nonce="site">
@@ -105,8 +107,8 @@ async def test_actions_are_seen_inside_shadow_roots_and_track_can_end_a_task(arr
     await page.get_by_text("Place", exact=True).click()
     await sees(page, "Step 2 of 2")
     assert await participant.stored(events.Acted, 4) == [
-        events.Acted("click", "Gift wrap", "checkbox", "input#gift"),
-        events.Acted("change", "Gift wrap", "checkbox", "input#gift"),
+        events.Acted("click", "Extras", "checkbox", "input"),
+        events.Acted("change", "Extras", "checkbox", "input"),
         events.Acted("click", "Place order", "button", "button#go", ("action:#go",)),
         events.Acted("submit", "Place order", "button", "button#go", ("action:#go",)),
     ]
@@ -185,7 +187,8 @@ async def test_a_huge_page_is_cut_short(arrive):
 async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):
     body = f"""<form><h1>Hello <span data-thinkaloud-mask>{MARKER}</span></h1>
     <label>Mail <input class="f" type="email"></label><input class="f" type="PASSWORD">
-    <input type="hidden" value="{MARKER}">
+    <input type="hidden" value="{MARKER}"><input class="f" aria-label="Shown" type="text">
+    <iframe src="/inner"></iframe><div data-thinkaloud-mask><iframe src="/masked"></iframe></div>
     <label>Note <textarea class="f">{MARKER}</textarea></label>
     <label>Size <select><option>S</option><option>{MARKER}</option></select></label>
     <div class="f" contenteditable><h2>{MARKER}</h2></div>
@@ -195,7 +198,12 @@ async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):
       <p><template shadowrootmode="open"><h3 class="c">{MARKER}</h3></template></p></div>
     <button>Send it</button></form>"""
     participant = await arrive("tasks", body=body)
+    participant.site.pages["/inner"] = b"<body contenteditable><h1>Draft</h1>"
+    participant.site.pages["/masked"] = f"<h1>{MARKER}</h1><button>{MARKER}</button>".encode()
     page = await participant.begin(f"/reset/{MARKER}?thinkaloud=start&q={MARKER}#code={MARKER}")
+    await page.frame(url="**/masked").get_by_role("button").click()
+    await page.frame(url="**/inner").get_by_role("heading").click()
+    await page.keyboard.type(MARKER)
     for field in await page.locator(".f").all():
         await field.click()
         await page.keyboard.type(MARKER)
@@ -209,7 +217,7 @@ async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):
     )
     assert {"Mail", "Note", "Size"} <= {acted.label for acted in participant.events(events.Acted)}
     ours = [r for r in participant.requests if r.url.startswith(participant.server.url)]
-    outgoing = [participant.sent, [(r.url, r.post_data, r.headers) for r in ours]]
+    outgoing = [participant.sent, [(r.url, r.post_data, await r.all_headers()) for r in ours]]
     assert MARKER not in json.dumps(outgoing)
 
 
@@ -228,3 +236,74 @@ async def test_pause_stops_all_capture_and_resume_says_where_they_are(arrive):
     visits = await participant.stored(events.Navigated, 2)
     assert [visit.url.rpartition("/")[2] for visit in visits] == ["shop", "cart"]
     assert participant.events(events.Acted) == participant.events(events.Tracked) == []
+
+
+async def test_which_option_was_picked_stays_on_the_page(arrive):
+    body = """<style nonce="site">.card { cursor: pointer }</style>
+    <fieldset><legend>Condition</legend>
+      <label><input type="radio" id="asthma" name="c"> Asthma</label>
+      <div class="card"><input type="radio" name="c"> <b>Eczema</b></div></fieldset>
+    <div role="group" aria-label="Status"><button role="switch">Pregnant</button></div>
+    <label><input type="checkbox" id="go"> Smoker</label>"""
+    participant = await arrive("action", body=body)
+    page = await participant.begin()
+    for choice in ("Asthma", "Eczema", "Pregnant", "Smoker"):
+        await page.get_by_text(choice).click()
+    await sees(page, "Step 2 of 2")
+    clicks = await participant.stored(events.Acted, 4, lambda acted: acted.kind == "click")
+    assert [(click.label, click.selector) for click in clicks] == [
+        ("Condition", "input"),
+        ("Condition", "div"),
+        ("Status", "button"),
+        ("", "input"),
+    ]
+
+
+async def test_only_allowed_query_values_are_kept_and_even_those_lose_their_secrets(arrive):
+    participant = await arrive("action")
+    page = await participant.begin("/shop?thinkaloud=start&tab=reviews&q=teapot#/x?tab=2")
+    await page.evaluate("history.pushState(null, '', '/shop?tab=ann%40example.com')")
+    visits = await participant.stored(events.Navigated, 2)
+    assert [visit.url.removeprefix(participant.site.url) for visit in visits] == [
+        "/shop?tab=reviews&q=#/x?tab=2",
+        "/shop?tab=[email]",
+    ]
+
+
+async def test_a_url_rule_fires_once_however_the_address_is_reached(arrive):
+    participant = await arrive("spoken")
+    page = await participant.begin()
+    await press(page, "Done", "Continue")
+    await sees(page, "Step 3 of 3")
+    for move in (
+        "history.pushState(null, '', '/success')",
+        "history.pushState(null, '', '/cart')",
+        "history.back()",
+        "history.pushState(null, '', '/cart')",
+        "for (let i = 0; i < 10; i++) history.replaceState(null, '', '/success')",
+        "history.pushState(null, '', '/cart')",
+        "location.hash = '#/success'",
+        "location.assign('/success')",
+    ):
+        before = len(participant.events(events.Navigated))
+        await page.evaluate(f"() => {{ {move} }}")
+        await participant.stored(events.Navigated, before + 1)
+    matched = [visit.how for visit in participant.events(events.Navigated) if visit.matches]
+    assert matched == ["push", "back", "replace", "hash", "load"]
+
+
+async def test_a_frame_of_the_same_origin_is_watched_and_shows_no_second_panel(arrive):
+    participant = await arrive("action", body='<iframe src="/first"></iframe>')
+    snippet = f'<script src="{participant.server.url}/v1/widget.js" data-study="action"></script>'
+    participant.site.pages["/first"] = b'<a href="/second">Onward</a>'
+    participant.site.pages["/second"] = f'{snippet}<h1>Pay</h1><button id="go">Go</button>'.encode()
+    page = await participant.begin()
+    frame = page.frame_locator("iframe")
+    await frame.get_by_text("Onward").click()
+    await participant.stored(events.PageOutlined, where=lambda outline: "Pay" in outline.headings)
+    await frame.get_by_text("Go").click()
+    await sees(page, "Step 2 of 2")
+    await page.evaluate("frames[0].thinkaloud.track('found_it')")
+    await sees(page, "Thank you")
+    assert [acted.label for acted in participant.events(events.Acted)] == ["Onward", "Go"]
+    await expect(frame.locator("thinkaloud-widget")).to_have_count(0)

@@ -4,19 +4,9 @@ import pytest
 from playwright.async_api import expect
 
 from capture import events
-from tests.support.participant import button, cut, live_microphones, mend, sees
+from tests.support.participant import button, cut, live_microphones, mend, press, sees
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-async def with_companion(participant):
-    page = await participant.open("/shop?thinkaloud=start&participant=P7")
-    async with participant.context.expect_page() as opened:
-        await button(page, "Agree and continue").click()
-    companion = await opened.value
-    await button(companion, "Start").click()
-    await sees(page, "Recording")
-    return page, companion
 
 
 async def test_nothing_is_captured_before_consent_or_during_the_check(arrive):
@@ -67,6 +57,8 @@ async def test_the_link_opens_the_site_and_hands_the_interview_over(arrive):
     await sees(page, "Buy the blue teapot.")
     assert page.url == f"{participant.site.url}/shop?from=mail#/aisle"
     assert await page.evaluate("opener") is None
+    assert "thinkaloud=" in participant.site.visits[0]
+    assert participant.token not in str(participant.site.visits)
     await sees(hosted, "Keep this window open")
     await page.goto(f"{participant.site.url}/success")
     await sees(hosted, "Find the returns policy.")
@@ -76,11 +68,16 @@ async def test_the_link_opens_the_site_and_hands_the_interview_over(arrive):
 
 async def test_with_a_blocked_tab_and_no_widget_the_hosted_page_is_enough(arrive):
     participant = await arrive("tasks", attributes=None)
-    await participant.context.add_init_script("window.open = () => null")
+    await participant.context.add_init_script(
+        "const real = open; window.open = (...given) => given.length ? real(...given) : null"
+    )
     hosted = await participant.begin(participant.link)
     async with participant.context.expect_page() as opened:
         await hosted.get_by_role("link", name="Open the site").click()
     await expect(await opened.value).to_have_title("The shop")
+    await sees(hosted, "come back here and press Done")
+    hosted = await participant.window_opened_by(button(hosted, "Move to a small window"))
+    await sees(hosted, "Keep this window open")
     await button(hosted, "Done").dblclick(delay=100)
     await sees(hosted, "Find the returns policy.")
     await button(hosted, "I can’t finish").click()
@@ -89,9 +86,9 @@ async def test_with_a_blocked_tab_and_no_widget_the_hosted_page_is_enough(arrive
     assert outcomes == ["self_reported", "gave_up"]
 
 
-async def test_the_companion_keeps_the_audio_through_loads_and_the_widget_can_take_over(arrive):
+async def test_the_companion_keeps_the_audio_through_loads_and_can_be_closed(arrive):
     participant = await arrive("spoken", attributes="")
-    page, companion = await with_companion(participant)
+    page, companion = await participant.with_companion("/shop?thinkaloud=start&participant=P7")
     assert participant.record.participant == "P7"
     await companion.reload()
     await sees(companion, "Recording")
@@ -99,6 +96,11 @@ async def test_the_companion_keeps_the_audio_through_loads_and_the_widget_can_ta
     await sees(page, "Find the returns policy.")
     assert participant.record.spans["intro"].ended.reason == "speak_done"
     assert await page.evaluate("tracks.length") == 0
+
+    await companion.close()
+    companion = await participant.window_opened_by(button(page, "Open it again"))
+    await sees(page, "Recording")
+    assert (await live_microphones(companion), await page.evaluate("tracks.length")) == (1, 0)
 
     await companion.close()
     await button(page, "Use microphone here").click()
@@ -118,13 +120,10 @@ async def test_cancelling_in_the_companion_cancels_on_the_site(arrive):
     assert await page.evaluate("tracks.length") == 0
 
 
-@pytest.mark.parametrize("obstacle", ["blocked pop-up", "opener policy", "phone"])
+@pytest.mark.parametrize("obstacle", ["blocked pop-up", "phone"])
 async def test_without_a_companion_the_widget_owns_the_audio_across_loads(arrive, obstacle):
-    policy = {"Cross-Origin-Opener-Policy": "same-origin"} if obstacle == "opener policy" else {}
     phone = obstacle == "phone"
-    participant = await arrive(
-        "tasks", attributes="", headers=policy, is_mobile=phone, has_touch=phone
-    )
+    participant = await arrive("tasks", attributes="", is_mobile=phone, has_touch=phone)
     if obstacle == "blocked pop-up":
         await participant.context.add_init_script("window.open = () => null")
     page = await participant.begin(voice=True)
@@ -134,11 +133,17 @@ async def test_without_a_companion_the_widget_owns_the_audio_across_loads(arrive
     await participant.until(lambda: participant.context.pages == [page])
 
 
-async def test_a_new_tab_follows_the_interview_without_taking_the_audio(arrive):
+async def test_a_duplicated_tab_has_its_own_stream_and_leaves_the_audio_alone(arrive):
     participant = await arrive("tasks")
     first = await participant.begin(voice=True)
-    second = await participant.open("/help")
+    # Like a duplicate, an opened window starts with a copy of the first one's session storage.
+    async with participant.context.expect_page() as opened:
+        await first.evaluate("void open(location.href)")
+    second = await opened.value
     await sees(second, "Recording")
+    for number, tab in enumerate((first, second)):
+        await tab.evaluate("(name) => thinkaloud.track(name)", f"tab {number}")
+    assert {e.name for e in await participant.stored(events.Tracked, 2)} == {"tab 0", "tab 1"}
     await button(second, "Pause").click()
     await sees(first, "Nothing is recorded while")
     assert (await live_microphones(first), await second.evaluate("tracks.length")) == (0, 0)
@@ -146,7 +151,7 @@ async def test_a_new_tab_follows_the_interview_without_taking_the_audio(arrive):
 
 async def test_stop_turns_the_companions_microphone_off_even_with_no_connection(arrive):
     participant = await arrive("tasks", attributes="")
-    page, companion = await with_companion(participant)
+    page, companion = await participant.with_companion()
     await page.reload()
     await sees(page, "Recording")
     await cut(page)
@@ -246,3 +251,100 @@ async def test_the_sites_styles_and_modals_leave_the_widget_usable(arrive):
     await button(page, "Stop interview").click()
     await sees(page, "Interview stopped")
     assert participant.events(events.Acted) == []
+
+
+async def test_the_companion_carries_on_where_the_site_cuts_the_opener_link(arrive):
+    policy = {"Cross-Origin-Opener-Policy": "same-origin"}
+    participant = await arrive("tasks", attributes="", headers=policy)
+    page = await participant.open("/shop?thinkaloud=start&participant=P7")
+    companion = await participant.window_opened_by(button(page, "Agree and continue"))
+    await sees(companion, "Check your sound")
+    assert await companion.evaluate("opener") is None
+    await page.goto(f"{participant.site.url}/cart")
+    await press(companion, "Start")
+    await sees(page, "Recording")
+    await page.goto(f"{participant.site.url}/success")
+    await sees(companion, "Find the returns policy.")
+    assert (await live_microphones(companion), await page.evaluate("tracks.length")) == (1, 0)
+    assert participant.record.participant == "P7"
+
+
+async def test_closing_the_companion_before_starting_continues_on_the_site(arrive):
+    participant = await arrive("tasks", attributes="")
+    page = await participant.open("/shop?thinkaloud=start")
+    companion = await participant.window_opened_by(button(page, "Agree and continue"))
+    await sees(companion, "Check your sound")
+    await companion.close()
+    await sees(page, "Check your sound")
+
+
+async def test_withdrawing_from_stop_erases_the_interview_in_every_window(arrive):
+    participant = await arrive("tasks", attributes="")
+    page, companion = await participant.with_companion()
+    await press(page, "Stop", "Stop and erase my data")
+    await sees(companion, "Interview stopped")
+    assert await live_microphones(companion) == 0
+    await participant.context.route("**/v1/interview", lambda route: route.abort(), times=1)
+    await press(page, "Erase everything")
+    await sees(page, "Nothing is erased yet.")
+    assert participant.is_known
+    await press(page, "Erase everything")
+    await sees(page, "Your data is erased")
+    await sees(companion, "Your data is erased")
+    assert not participant.is_known
+    for window in (page, companion):
+        assert participant.token not in await window.evaluate("JSON.stringify(localStorage)")
+
+
+async def test_the_thanks_still_offer_to_erase_after_a_reload(arrive):
+    participant = await arrive("talk")
+    page = await participant.begin(participant.link)
+    await press(page, "Skip ahead", "Erase my data", "Keep it")
+    await page.reload()
+    await press(page, "Erase my data", "Erase everything")
+    await sees(page, "Your data is erased")
+    assert not participant.is_known
+
+
+async def test_the_panel_moves_by_pointer_and_keyboard_and_stays_in_view(arrive):
+    participant = await arrive("tasks", viewport={"width": 1000, "height": 800})
+    page = await participant.begin()
+    panel, grip = page.get_by_role("region"), page.get_by_role("button", name="Move the panel")
+
+    async def corner():
+        box = await panel.bounding_box()
+        return round(box["x"]), round(box["y"])
+
+    x, y = await corner()
+    start = await grip.bounding_box()
+    await page.mouse.move(start["x"] + 9, start["y"] + 9)
+    await page.mouse.down()
+    await page.mouse.move(start["x"] - 191, start["y"] - 91, steps=2)
+    await page.mouse.up()
+    assert await corner() == pytest.approx((x - 200, y - 100), abs=1)
+    for key in ["ArrowLeft", "ArrowUp"] * 5:
+        await grip.press(key)
+    assert await corner() == (16, 16)
+    await page.reload()
+    await grip.click()
+    assert await corner() == (16, y)
+
+
+async def test_host_actions_run_once_each_and_never_leave_the_site(arrive):
+    body = """<style nonce="site">h1 { margin-bottom: 3000px }</style>
+    <h1>Shop</h1><button id="pay">Pay</button>"""
+    participant = await arrive("guided", body=body, reduced_motion="reduce")
+    page = await participant.begin()
+    await sees(page, "<b>Here</b>")
+    await expect(button(page, "Pay")).to_be_in_viewport()
+    assert (page.url, await page.title()) == (f"{participant.site.url}/cart", "The shop")
+
+    await page.goto(f"{participant.site.url}/elsewhere")
+    await button(page, "Pay").scroll_into_view_if_needed()
+    await press(page, "Done")
+    await expect(page.get_by_role("heading", name="Shop")).to_be_in_viewport()
+    await press(page, "Done")
+    await page.wait_for_url("**/thanks")
+    await sees(page, "Thank you")
+    visits = [path for path in participant.site.visits if path != "/favicon.ico"]
+    assert visits[1:] == ["/cart", "/elsewhere", "/thanks"]

@@ -1,59 +1,27 @@
-"""A real Chromium, with the autoplay and pop-up rules that participants have."""
+"""A real Chromium, with the autoplay, pop-up and caching rules that participants have."""
 
-import os
-import shutil
-from contextlib import asynccontextmanager
-from pathlib import Path
+from simulation.chromium import NoBrowserError, find_chromium, launched
 
-from playwright.async_api import async_playwright
+__all__ = ["INSECURE_HOST", "NoBrowserError", "chromium", "find_chromium"]
 
-COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-PLACES = (
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/opt/google/chrome/chrome",
-    "/snap/bin/chromium",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-    r"C:\Program Files (x86)\Google\Chrome\Application\chrome.exe",
-)
+INSECURE_HOST = "shop.test"
+"""Leads to loopback, but is not trusted as localhost is."""
 
 
-class NoBrowserError(RuntimeError):
-    pass
-
-
-def find_chromium(playwright):
-    if named := os.environ.get("THINKALOUD_BROWSER"):
-        if found := shutil.which(named):
-            return found
-        raise NoBrowserError(f"THINKALOUD_BROWSER is {named!r}, which is not a program.")
-    candidates = (*map(shutil.which, COMMANDS), *PLACES, playwright.chromium.executable_path)
-    for candidate in candidates:
-        if candidate and Path(candidate).is_file():
-            return candidate
-    raise NoBrowserError(
-        "No Chromium or Chrome was found. Install one (`sudo apt install chromium`, or "
-        "`.venv/bin/playwright install chromium`), or name yours in THINKALOUD_BROWSER."
-    )
-
-
-@asynccontextmanager
-async def chromium(microphone=None):
+def chromium(microphone=None, *, back_forward_cache=False):
     """`async with chromium() as browser:`
 
     The microphone beeps, or plays the WAV file at the given absolute path once each time that it
     is opened. A context made with `permissions=["microphone"]` may use it; any other is refused.
+    Playwright loses its hold on a page that comes out of the back-forward cache, so that is off
+    unless asked for.
     """
-    arguments = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
+    arguments = [
+        "--use-fake-device-for-media-stream",
+        "--deny-permission-prompts",
+        f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1",
+    ]
     if microphone:
         arguments.append(f"--use-file-for-fake-audio-capture={microphone}%noloop")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=find_chromium(playwright),
-            args=arguments,
-            ignore_default_args=["--disable-popup-blocking"],
-        )
-        try:
-            yield browser
-        finally:
-            await browser.close()
+    unwanted = ["--disable-popup-blocking"] + ["--disable-back-forward-cache"] * back_forward_cache
+    return launched(args=arguments, ignore_default_args=unwanted)

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
-from contextlib import suppress
+import re
+from contextlib import closing, suppress
 
 from playwright.async_api import expect
 
 from capture import wire
+from thinkaloud.store import Store
 
 WAIT_S = 20
 expect.set_options(timeout=WAIT_S * 1000)
@@ -21,6 +23,11 @@ if (navigator.mediaDevices) {
     const stream = await ask(wishes);
     tracks.push(...stream.getTracks());
     return stream;
+  };
+  // Headless Chromium has no screen to pick, so a moving picture stands in for one.
+  navigator.mediaDevices.getDisplayMedia = async () => {
+    if (window.refusal) throw new DOMException("", window.refusal);
+    return (window.display = await ask({ video: { width: 320, height: 240, frameRate: 8 } }));
   };
 }
 window.sockets = [];
@@ -40,6 +47,18 @@ def button(page, name):
 
 async def sees(page, text):
     await expect(page.get_by_text(text).filter(visible=True)).to_be_visible()
+
+
+async def press(page, *names):
+    for name in names:
+        await button(page, name).click()
+
+
+async def answer_screener(page, drink):
+    for choice in (drink, "Black", "4"):
+        await page.get_by_label(choice, exact=True).check()
+    await page.get_by_label("Cups a day").fill("2.5")
+    await page.keyboard.press("Enter")
 
 
 async def live_microphones(page):
@@ -77,7 +96,7 @@ class Participant:
         if not self.context.pages:
             await self.context.add_init_script(_SPIES)
         page = await self.context.new_page()
-        await page.goto(address if "://" in address else self.site.url + address)
+        await page.goto(self.site.url + address if address.startswith("/") else address)
         return page
 
     async def begin(self, address="/shop?thinkaloud=start", *, voice=False):
@@ -88,10 +107,31 @@ class Participant:
         await sees(page, "Step 1 of")
         return page
 
+    async def window_opened_by(self, control):
+        async with self.context.expect_page() as opened:
+            await control.click()
+        return await opened.value
+
+    async def with_companion(self, address="/shop?thinkaloud=start", *, first=()):
+        """Consents on the site, and starts by voice in the window that this opens."""
+        page = await self.open(address)
+        companion = await self.window_opened_by(button(page, "Agree and continue"))
+        await press(companion, *first, "Start")
+        await sees(page, "Recording")
+        return page, companion
+
+    @property
+    def token(self):
+        return next(m["token"] for m in reversed(self.sent) if m["type"] == "hello")
+
     @property
     def record(self):
-        token = next(m["token"] for m in reversed(self.sent) if m["type"] == "hello")
-        return self.server.record(token)
+        return self.server.record(self.token)
+
+    @property
+    def is_known(self):
+        with closing(Store.open(self.server.data)) as store:
+            return store.interviews.id_for_token(self.token) is not None
 
     def events(self, kind):
         return [entry.event for entry in self.record.of(kind)]
@@ -123,6 +163,8 @@ class Participant:
         self._traffic.set()
 
     def _on_console(self, message):
-        swallowed = message.text.startswith("thinkaloud") and "TypeError" in message.text
+        swallowed = message.text.startswith("thinkaloud") and re.search(
+            "(Type|Reference|Syntax)Error", message.text
+        )
         if swallowed or "Content Security Policy" in message.text:
             self.errors.append(message.text)

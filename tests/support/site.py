@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 # The directives that docs/widget.md asks for, and a nonce for the site's own code.
 POLICY = (
     "default-src 'none'; script-src 'nonce-site' {server}; connect-src {server} {socket}; "
-    "style-src 'nonce-site'; require-trusted-types-for 'script'"
+    "style-src 'nonce-site'; frame-src 'self'; require-trusted-types-for 'script'"
 )
 
 PAGE = """<!doctype html>
@@ -23,12 +23,13 @@ PAGE = """<!doctype html>
 
 
 class Site(ThreadingHTTPServer):
-    """Every path gives the same page. Use `nonce="site"` on scripts and styles in its body."""
+    """Any path not in `pages` gives the same page. Use `nonce="site"` on scripts and styles."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://localhost:{self.server_port}"
         self.server_url = None
+        self.pages, self.visits = {}, []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -40,6 +41,7 @@ class Site(ThreadingHTTPServer):
 
     def show(self, study, body, attributes, headers):
         """With `attributes` None, the site has no widget."""
+        self.pages, self.visits = {}, []
         source = f"{self.server_url}/v1/widget.js"
         tag = f'<script async src="{source}" data-study="{study}" {attributes}></script>'
         self.page = PAGE.format(snippet="" if attributes is None else tag, body=body).encode()
@@ -49,11 +51,12 @@ class Site(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.visits.append(self.path)
         self.send_response(200)
         for name, value in self.server.headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(self.server.page)
+        self.wfile.write(self.server.pages.get(self.path, self.server.page))
 
     def log_message(self, *arguments):
         pass

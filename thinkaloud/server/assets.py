@@ -1,59 +1,115 @@
-"""The widget's files and the hosted page."""
+"""The widget's files and the hosted page.
 
+Files are linked and minified as they are first served, and live under a folder named for a
+digest of them all, so a browser keeps them for good and an upgrade still reaches it.
+"""
+
+import gzip
 import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import PurePosixPath
 
+import rcssmin
 import rjsmin
 from aiohttp import web
 
-_FOLDER = files("capture") / "widget"
-_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+from thinkaloud.server.linking import link
+
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+_BUNDLES = {
+    "widget.js": ("guest.js", "rules.js", "views/dom.js", "flow.js", "widget.js"),
+    "joining.js": ("views/screener.js", "views/joining.js", "joining.js", "launcher.js"),
+    "interview.js": (
+        "link.js",
+        "interview.js",
+        "outline.js",
+        "page.js",
+        "views/panel.js",
+        "views/endings.js",
+    ),
+}
+_VERSION_MARK = "@version"
 _HOSTED_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_FOR_GOOD = "public, max-age=31536000, immutable"
+# Long enough to carry most page loads of a task, and a restart, without asking the server.
+_FOR_A_MINUTE = "public, max-age=60"
+
+
+@dataclass(frozen=True)
+class _File:
+    content_type: str
+    plain: bytes
+    gzipped: bytes
 
 
 async def loader(request: web.Request) -> web.Response:
-    return _public(request, "loader.js")
+    return _public(request, "loader.js", _FOR_A_MINUTE)
 
 
 async def widget_file(request: web.Request) -> web.Response:
-    return _public(request, request.match_info["name"])
+    """A page that was open during an upgrade still asks for the old version, and gets the new."""
+    path = request.match_info["name"]
+    version, _, name = path.partition("/")
+    if path in _sources():
+        version, name = "", path
+    if name not in _sources() or name.endswith(".html"):
+        raise web.HTTPNotFound
+    return _public(request, name, _FOR_GOOD if version == _version() else "no-store")
 
 
 async def hosted_page(request: web.Request) -> web.Response:
-    return web.Response(
-        text=(_FOLDER / "hosted.html").read_text("utf-8"),
-        content_type="text/html",
-        headers={"Content-Security-Policy": _HOSTED_POLICY, "Referrer-Policy": "no-referrer"},
-    )
+    headers = {"Content-Security-Policy": _HOSTED_POLICY, "Referrer-Policy": "no-referrer"}
+    return _respond(request, "hosted.html", headers)
 
 
-def _public(request: web.Request, name: str) -> web.Response:
-    if name not in _served():
-        raise web.HTTPNotFound
-    text, content_type, etag = _served()[name]
+def _public(request: web.Request, name: str, caching: str) -> web.Response:
     headers = {
         "Access-Control-Allow-Origin": "*",
         "Cross-Origin-Resource-Policy": "cross-origin",
-        # Revalidated each time, so that an upgrade never mixes old modules with new.
-        "Cache-Control": "no-cache",
-        "ETag": f'W/"{etag}"',
+        "Cache-Control": caching,
     }
-    if any(known.value == etag for known in request.if_none_match or ()):
-        return web.Response(status=304, headers=headers)
-    response = web.Response(text=text, content_type=content_type, headers=headers)
-    response.enable_compression()
-    return response
+    return _respond(request, name, headers)
+
+
+def _respond(request: web.Request, name: str, headers: dict[str, str]) -> web.Response:
+    file, compress = _prepared(name), "gzip" in request.headers.get("Accept-Encoding", "")
+    encoding = {"Content-Encoding": "gzip"} if compress else {}
+    return web.Response(
+        body=file.gzipped if compress else file.plain,
+        content_type=file.content_type,
+        charset="utf-8",
+        headers={**headers, **encoding, "Vary": "Accept-Encoding"},
+    )
 
 
 @cache
-def _served() -> dict[str, tuple[str, str, str]]:
-    served = {}
-    for file in _FOLDER.iterdir():
-        extension = file.name.rpartition(".")[2]
-        if extension in _TYPES:
-            text = file.read_text("utf-8")
-            text = rjsmin.jsmin(text) if extension == "js" else text
-            etag = hashlib.sha256(text.encode()).hexdigest()[:16]
-            served[file.name] = text, _TYPES[extension], etag
-    return served
+def _prepared(name: str) -> _File:
+    suffix, text = PurePosixPath(name).suffix, _sources()[name]
+    if suffix == ".js":
+        text = rjsmin.jsmin(link(name, _sources(), _BUNDLES))
+    elif suffix == ".css":
+        text = rcssmin.cssmin(text)
+    plain = text.replace(_VERSION_MARK, _version()).encode()
+    return _File(_TYPES[suffix], plain, gzip.compress(plain, mtime=0))
+
+
+@cache
+def _version() -> str:
+    return hashlib.sha256(repr((_BUNDLES, sorted(_sources().items()))).encode()).hexdigest()[:10]
+
+
+@cache
+def _sources() -> dict[str, str]:
+    return dict(_read(files("capture") / "widget", ""))
+
+
+def _read(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _read(entry, f"{prefix}{entry.name}/")
+        elif PurePosixPath(entry.name).suffix in _TYPES:
+            yield prefix + entry.name, entry.read_text("utf-8")

@@ -1,29 +1,15 @@
-// Every word that the participant reads, apart from the study's own.
+// Our words during and after an interview.
 
-export const TEXTS = {
+/** @typedef {typeof texts} Texts */
+
+const texts = {
   region: "Interview",
-  launch: "Share your thoughts",
-  beforeWeBegin: "Before we begin",
-  agree: "Agree and continue",
-  decline: "Not now",
-  cancel: "Cancel",
   close: "Close",
   retry: "Try again",
-  unreachable: "We can’t reach the interview. Check your connection and try again.",
-
-  companionTitle: "Continue in the small window",
-  companion: "It checks your microphone, and keeps it on as you move between pages.",
-  stayHere: "Continue here instead",
-
-  checkTitle: "Check your sound",
-  allow: "Allow the microphone when your browser asks.",
-  sayHello: "Say a few words to test your microphone.",
-  heard: "We can hear you.",
-  testSpeaker: "Play a test sound",
-  notYet: "Nothing is recorded until you start.",
-  opensTab: "The site opens in a new tab. Nothing is recorded until you start.",
-  start: "Start",
+  notNow: "Not now",
+  next: "Continue",
   typeInstead: "Type instead",
+
   denied: "The microphone is blocked. Allow it from the icon beside the address, then try again.",
   missing: "We can’t find a microphone. Connect one and try again.",
   busy: "Another app is using the microphone. Close it and try again.",
@@ -39,6 +25,7 @@ export const TEXTS = {
   offline: "The connection dropped. We’ll pick up where you left off.",
   /** @type {(number: number, steps: number) => string} */
   progress: (number, steps) => `Step ${number} of ${steps}`,
+  move: "Move the panel (drag, click or arrow keys)",
   fold: "Minimise",
   unfold: "Show the interview",
   task: "Your task",
@@ -53,7 +40,6 @@ export const TEXTS = {
   sent: "Sent",
   done: "Done",
   giveUp: "I can’t finish",
-  next: "Continue",
   skip: "Skip ahead",
   type: "Type",
   useMicrophone: "Use microphone",
@@ -64,12 +50,14 @@ export const TEXTS = {
   confirmStop: "Stop the interview? You can’t resume it. What you’ve shared so far is kept.",
   reallyStop: "Stop interview",
   keepGoing: "Keep going",
+  stopAndErase: "Stop and erase my data",
   tap: "Tap to turn the sound on",
   audioLost: "The window with the sound was closed.",
   audioElsewhere: "The sound is in another window.",
+  reopen: "Open it again",
   audioHere: "Use microphone here",
-  keepOpen: "Keep this window open: it carries the sound.",
-  openSite: "Open the site",
+  shareLost: "Your screen is no longer shared.",
+  shareAgain: "Share again",
 
   completedTitle: "Thank you",
   completed: "That’s everything. Recording has ended.",
@@ -79,8 +67,14 @@ export const TEXTS = {
   abandoned: "It closed after a long break. Thank you for your time.",
   redirecting: "We’ll take you to the last step in a moment.",
   canClose: "You can close this window.",
-  declinedTitle: "No problem",
-  declined: "Nothing was recorded.",
-  back: "Go back",
-  unavailableTitle: "This study isn’t available",
+  erase: "Erase my data",
+  eraseTitle: "Erase your data?",
+  confirmErase: "Everything recorded in this interview is erased. This can’t be undone.",
+  reallyErase: "Erase everything",
+  keep: "Keep it",
+  eraseFailed: "Nothing is erased yet. Check your connection and try again.",
+  withdrawnTitle: "Your data is erased",
+  withdrawn: "You have withdrawn from this study.",
 };
+
+export default texts;

@@ -1,0 +1,119 @@
+// What a script asks the site's page to do as a step begins or ends.
+
+import { attempt, on, store, warn } from "./guest.js";
+
+/**
+ * @typedef {{type: "highlight" | "scroll_to" | "navigate", selector: string | null,
+ *   url: string | null, label: string | null, duration_ms: number | null}} HostAction
+ * @typedef {import("./widget.js").SiteFlow} SiteFlow
+ */
+
+const HIGHLIGHT_MS = 4000;
+/** A page may still be drawing what the script points at. */
+const SEARCH_LIMIT_MS = 3000;
+const SEARCH_PERIOD_MS = 150;
+const RING_GAP_PX = 4;
+
+/** Stays set once the page is on its way out, so that the next page runs what is left. */
+let busy = false;
+let listening = false;
+
+/**
+ * Runs what has not run yet. Progress is saved, so no page load or second tab repeats one.
+ * @param {SiteFlow} flow
+ */
+export async function runHostActions(flow) {
+  if (!listening) {
+    listening = true;
+    on(window, "pageshow", () => (busy = false));
+    on(document, "visibilitychange", () => runHostActions(flow));
+  }
+  while (!busy && !document.hidden) {
+    const action = takeNext(flow);
+    if (!action) return;
+    busy = true;
+    if (action.type !== "navigate") await point(flow, action).catch(warn);
+    else if (navigate(flow, String(action.url))) return;
+    busy = false;
+  }
+}
+
+/** @param {SiteFlow} flow */
+function takeNext({ interview, stage }) {
+  if (!interview?.view || !(interview.capturing || stage === "ended")) return;
+  interview.refresh();
+  const { step, steps, final_host_actions } = interview.view;
+  const number = step?.number ?? steps + 1;
+  const [savedNumber, savedCount = 0] = interview.saved.acted ?? [];
+  const count = savedNumber === number ? savedCount : 0;
+  const action = (step?.host_actions ?? final_host_actions)[count];
+  if (action && number >= (savedNumber ?? 0)) {
+    interview.save({ acted: [number, count + 1] });
+    return action;
+  }
+}
+
+/**
+ * @param {SiteFlow} flow
+ * @param {string} address
+ * @returns {boolean} Whether this page is being left.
+ */
+function navigate({ interview, key }, address) {
+  const url = attempt(() => new URL(address, location.href));
+  // A `blob:` address has the page's origin too.
+  if (url?.origin !== location.origin || url.protocol !== location.protocol) {
+    warn(`a host action may not leave this site: ${address}`);
+    return false;
+  }
+  if (url.href === location.href) return false;
+  const leaving = !url.hash || url.href.split("#")[0] !== location.href.split("#")[0];
+  // The next page must still find the interview, to thank them.
+  if (leaving && interview?.ending) store(key, interview.saved);
+  location.assign(url);
+  return leaving;
+}
+
+/**
+ * @param {SiteFlow} flow
+ * @param {HostAction} action
+ */
+async function point(flow, { type, selector, label, duration_ms }) {
+  const deadline = Date.now() + SEARCH_LIMIT_MS;
+  let element;
+  while (!(element = document.querySelector(String(selector)))) {
+    if (Date.now() > deadline) return warn(`a host action found nothing at ${selector}`);
+    await new Promise((resolve) => setTimeout(resolve, SEARCH_PERIOD_MS));
+  }
+  const behavior = matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth";
+  element.scrollIntoView({ behavior, block: type === "scroll_to" ? "center" : "nearest" });
+  if (type === "highlight") highlight(flow, element, label, duration_ms ?? HIGHLIGHT_MS);
+}
+
+/**
+ * Draws over the element, and leaves the page itself untouched.
+ * @param {SiteFlow} flow
+ * @param {Element} element
+ * @param {string | null} label
+ * @param {number} durationMs
+ */
+function highlight({ root, shadow }, element, label, durationMs) {
+  const ring = shadow.appendChild(document.createElement("div"));
+  ring.className = "thinkaloud ring";
+  ring.classList.toggle("branded", root.classList.contains("branded"));
+  ring.style.setProperty("--brand", root.style.getPropertyValue("--brand"));
+  ring.role = "status";
+  if (label) ring.appendChild(document.createElement("p")).textContent = label;
+  const until = Date.now() + durationMs;
+  const follow = () => {
+    if (Date.now() > until || !element.isConnected) return ring.remove();
+    const { left, top, width, height } = element.getBoundingClientRect();
+    Object.assign(ring.style, {
+      left: left - RING_GAP_PX + "px",
+      top: top - RING_GAP_PX + "px",
+      width: width + 2 * RING_GAP_PX + "px",
+      height: height + 2 * RING_GAP_PX + "px",
+    });
+    requestAnimationFrame(follow);
+  };
+  follow();
+}

@@ -1,0 +1,154 @@
+// Joining on the site: where the launcher shows, and opening the companion window.
+
+import { digest, every, store } from "./guest.js";
+import { DAY_MS, Joining } from "./joining.js";
+import { fits } from "./rules.js";
+import { takeFocus } from "./views/dom.js";
+import { siteViews } from "./views/joining.js";
+
+const DISMISSAL_MS = 30 * DAY_MS;
+/** How long a companion may take over the sound check. */
+const COMPANION_LIMIT_MS = 15 * 60 * 1000;
+const WATCH_PERIOD_MS = 400;
+const ASK_PERIOD_MS = 1000;
+
+export class SiteJoining extends Joining {
+  /** The companion has been heard from, so a window that looks closed really is. */
+  #linked = false;
+  #timer = 0;
+  #styled;
+
+  /** @param {import("./widget.js").SiteFlow} site */
+  constructor(site) {
+    super(site);
+    this.site = site;
+    this.#styled = site.addStyles("joining.css");
+    Object.assign(site.views, siteViews(this));
+    // Routers differ, and before consent we leave the page's history alone.
+    every(WATCH_PERIOD_MS, () => site.stage === "launcher" && this.#invite());
+  }
+
+  get participant() {
+    return this.site.identity || super.participant;
+  }
+
+  /** Whether the launcher belongs on this page. A hash router's path counts as one. */
+  get welcome() {
+    const { invitation, stored } = this.site;
+    if (!invitation?.accepting || this.screenedOut) return false;
+    if (Date.now() - (stored.dismissedAt ?? 0) < DISMISSAL_MS) return false;
+    const paths = [location.pathname, ...(location.hash.match(/\/[^?]*/) ?? [])];
+    const spellings = paths.flatMap((path) => [path, path.replace(/(.)\/$/, "$1")]);
+    const here = (/** @type {string} */ pattern) =>
+      spellings.some((path) => fits(pattern, path) || fits(encodeURI(pattern), path));
+    const { include, exclude } = invitation.launcher;
+    return (!include.length || include.some(here)) && !exclude.some(here);
+  }
+
+  async begin() {
+    const { site } = this;
+    const { stage } = site;
+    if (["screener", "consent", "companion", "check"].includes(stage)) return;
+    await Promise.all([this.prepare(), this.#styled]);
+    if (site.stage !== stage) return;
+    const { awaited } = site.stored;
+    if (awaited && Date.now() - awaited.at < COMPANION_LIMIT_MS) this.#await(awaited);
+    else if (site.invited) this.open();
+    else if (site.invitation) this.#invite();
+    else site.show("hidden");
+  }
+
+  #invite() {
+    const { site } = this;
+    const { quietSince = 0, stopped } = site.stored;
+    const quiet = stopped || Date.now() - quietSince < DAY_MS;
+    if ("open" in site.options && !quiet && this.welcome) this.open();
+    else site.show("launcher");
+  }
+
+  open() {
+    const { site } = this;
+    // The participant may have begun in another tab since this one loaded.
+    const { token, stopped } = site.stored;
+    if (token && !stopped) return void site.join(token);
+    super.open();
+    takeFocus(site.root);
+  }
+
+  dismiss() {
+    this.#remember({ dismissedAt: Date.now() });
+    this.site.changed();
+    this.site.tell("declined");
+  }
+
+  decline() {
+    this.#closeCompanion();
+    this.#remember({ quietSince: Date.now() });
+    this.site.invited = false;
+    super.decline();
+    this.site.show("launcher");
+    this.site.tell("declined");
+  }
+
+  /** A page load kills the microphone, so where there are tasks a second window holds it. */
+  async agree() {
+    const { site, participant, answers } = this;
+    const { invitation, onPhone, options } = site;
+    const wanted = invitation?.has_tasks && !onPhone && options.audio !== "page";
+    const awaited = { code: randomCode(), at: Date.now() };
+    const consent = digest(String(invitation?.consent));
+    const introduction = { code: awaited.code, origin, consent, participant, answers };
+    if (wanted && site.stage === "consent" && site.openCompanion(introduction)) {
+      this.#remember({ awaited });
+      return this.#await(awaited);
+    }
+    this.#closeCompanion();
+    await super.agree();
+  }
+
+  /** @param {{ready?: boolean, declined?: boolean}} message */
+  hearCompanion({ ready, declined }) {
+    if (this.site.stage !== "companion") return;
+    this.#linked ||= !!ready;
+    if (declined) this.decline();
+  }
+
+  /**
+   * The companion sends us the token. If the site's opener policy has cut the link, which makes
+   * the window look closed, it leaves the token with the server under our code instead.
+   * @param {import("./flow.js").Memory["awaited"]} awaited
+   */
+  #await({ code, at }) {
+    const { site } = this;
+    this.#linked = false;
+    site.show("companion");
+    clearInterval(this.#timer);
+    this.#timer = every(ASK_PERIOD_MS, async () => {
+      if (site.stage !== "companion") return clearInterval(this.#timer);
+      if (site.peer && !site.peer.window.closed) return;
+      const token = await site.redeem(code);
+      if (token) await site.join(token, true);
+      else if (site.stage !== "companion") return;
+      else if (this.#linked) await this.agree();
+      else if (Date.now() - at > COMPANION_LIMIT_MS) this.decline();
+    });
+  }
+
+  #closeCompanion() {
+    const { site } = this;
+    if (site.stage === "companion") site.peer?.window.close();
+    site.peer = undefined;
+    this.#remember({ awaited: undefined });
+  }
+
+  /** @param {Partial<import("./flow.js").Memory>} changes */
+  #remember(changes) {
+    store(this.site.key, { ...this.site.stored, ...changes });
+  }
+}
+
+/** `randomUUID` is missing where a page is not secure. */
+const randomCode = () =>
+  [...crypto.getRandomValues(new Uint8Array(16))]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");

@@ -1,0 +1,172 @@
+// Before the interview.
+
+import {
+  T,
+  box,
+  button,
+  card,
+  h,
+  heading,
+  icon,
+  message,
+  meter,
+  notice,
+  spoken,
+  wayOut,
+  when,
+} from "./dom.js";
+import { screener } from "./screener.js";
+
+/**
+ * @typedef {import("../flow.js").Flow} Flow
+ * @typedef {import("../joining.js").Joining} Joining
+ */
+
+const MICROPHONE = "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5 11a7 7 0 0 0 14 0M12 18v3";
+const CROSS = "m7 7 10 10M17 7 7 17";
+
+/** @type {(joining: Joining) => Flow["views"]} */
+export function joiningViews(joining) {
+  const { flow } = joining;
+  return {
+    screener: () => screener(joining),
+    consent: () => consent(joining),
+    check: () => check(joining),
+    closed: () => message(flow, T.closedTitle, T.closed, ...wayOut(flow)),
+    screenedOut: () =>
+      message(flow, T.screenedOutTitle, T.screenedOut, ...wayOut(flow, joining.redirect)),
+    declined: () =>
+      message(
+        flow,
+        T.declinedTitle,
+        T.declined,
+        button("plain", T.back, () => joining.open()),
+      ),
+    unavailable: () =>
+      message(
+        flow,
+        T.unavailableTitle,
+        () => joining.failure,
+        button("plain", T.retry, () => flow.startOver()),
+        flow.onSite && button("quiet.wide", T.close, () => flow.show("hidden")),
+      ),
+  };
+}
+
+/** @type {(joining: import("../launcher.js").SiteJoining) => Flow["views"]} */
+export const siteViews = (joining) => ({
+  launcher() {
+    const label = joining.flow.invitation?.launcher.label ?? T.launch;
+    const launch = button("primary", label, () => joining.open());
+    launch.prepend(icon(MICROPHONE));
+    const properties = { ariaLabel: T.dismiss, title: T.dismiss };
+    const dismiss = button("primary", icon(CROSS), () => joining.dismiss(), properties);
+    return when(
+      () => joining.welcome,
+      h("section.launcher", { ariaLabel: T.region }, launch, dismiss),
+    );
+  },
+
+  companion: () =>
+    message(
+      joining.flow,
+      T.companionTitle,
+      T.companion,
+      box(
+        "div.row",
+        button("plain", T.stayHere, () => joining.agree()),
+        button("quiet", T.cancel, () => joining.decline()),
+      ),
+    ),
+});
+
+/** @param {Joining} joining */
+const failure = (joining) =>
+  notice(
+    () => joining.failure,
+    () => joining.failure,
+  );
+
+/** @param {Flow} flow */
+function terms(flow) {
+  const paragraphs = flow.invitation?.consent.map((text) => box("p", text)) ?? [];
+  return h("div.prose", { ...spoken(flow), tabIndex: 0 }, ...paragraphs);
+}
+
+/** @param {Joining} joining */
+const consent = (joining) =>
+  card(
+    box("p.eyebrow", T.beforeWeBegin),
+    heading(joining.flow, joining.flow.invitation?.title ?? ""),
+    terms(joining.flow),
+    failure(joining),
+    box(
+      "div.row",
+      button("primary", T.agree, () => joining.agree()),
+      button("plain", T.notNow, () => joining.decline()),
+    ),
+  );
+
+/** @param {Joining} joining */
+function check(joining) {
+  const { flow } = joining;
+  const microphone = /** @type {import("../audio.js").Microphone} */ (flow.microphone);
+  const progress = () => (!microphone.track ? T.allow : microphone.heard ? T.heard : T.sayHello);
+  const noMicrophone = () => !microphone.track;
+  return card(
+    heading(flow, T.checkTitle),
+    when(
+      () => !microphone.trouble,
+      box(
+        "div.well",
+        h("p", { role: "status" }, progress),
+        box("div.gauge", icon(MICROPHONE), meter("div.meter", flow)),
+        box("p.small", () => microphone.track?.label),
+      ),
+    ),
+    notice(
+      () => microphone.trouble,
+      () => microphone.trouble && T[microphone.trouble],
+      isSecureContext && button("plain", T.retry, () => microphone.reopen()),
+    ),
+    button("plain", T.testSpeaker, () => flow.audio && chime(flow.audio)),
+    flow.share && sharing(flow.share),
+    box("p.small", joining.opensTab ? T.opensTab : T.notYet),
+    failure(joining),
+    box(
+      "div.row",
+      button("primary", T.start, () => joining.enrol("voice"), { disabled: noMicrophone }),
+      button("plain", T.typeInstead, () => joining.enrol("typing")),
+      button("quiet", T.cancel, () => joining.decline()),
+    ),
+    // Consent was given in another window, which this one has only the word of.
+    flow.companion && box("details.small", box("summary", T.agreed), terms(flow)),
+  );
+}
+
+/** @param {import("../screen.js").ScreenShare} share */
+const sharing = (share) =>
+  box(
+    "div.well",
+    h("p", { role: "status" }, () => (share.active ? T.shared : T.askToShare)),
+    button(
+      "plain",
+      () => (share.active ? T.stopSharing : T.share),
+      () => (share.active ? share.close() : share.open()),
+    ),
+  );
+
+/** @param {typeof import("../audio.js")} audio */
+async function chime({ wake, audioContext }) {
+  await wake();
+  const context = audioContext();
+  [523, 659, 784].forEach((frequency, index) => {
+    const startS = context.currentTime + index / 6;
+    const tone = new OscillatorNode(context, { frequency });
+    const volume = new GainNode(context, { gain: 0.2 });
+    volume.gain.setTargetAtTime(0, startS, 0.15);
+    tone.connect(volume).connect(context.destination);
+    tone.start(startS);
+    tone.stop(startS + 1);
+  });
+}

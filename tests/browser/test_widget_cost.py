@@ -1,0 +1,41 @@
+"""What the widget costs the page that it is on."""
+
+from urllib.request import urlopen
+
+import pytest
+
+from capture import events
+from tests.support import weighing
+from tests.support.heavy_page import HEAVY_PAGE
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+async def test_a_page_that_owns_the_audio_stays_within_the_size_budget(arrive):
+    participant = await arrive("tasks")
+    page = await participant.begin(voice=True)
+    rest = weighing.rest_of_the_interview(participant, page)
+    sizes = await weighing.weigh(participant, page, rest)
+    assert {"audio.js", "interview.js", "widget.css"} <= {url.rpartition("/")[2] for url in sizes}
+    assert sum(sizes.values()) <= weighing.INTERVIEW_BUDGET
+    assert sizes.pop(f"{participant.server.url}/v1/widget.js") <= weighing.LOADER_BUDGET
+    assert all("immutable" in caching_of(url) for url in sizes)
+    assert caching_of(f"{participant.server.url}/v1/widget/0123456789/page.js") == "no-store"
+
+
+def caching_of(url):
+    with urlopen(url) as response:
+        return response.headers["Cache-Control"]
+
+
+async def test_a_huge_page_that_never_rests_is_outlined_briefly_and_seldom(arrive):
+    # Laying out every row would take the test's whole time. The benchmark does that.
+    spared = '<style nonce="site">tr:nth-child(n + 100) { display: none }</style>'
+    participant = await arrive("tasks", body=HEAVY_PAGE + spared)
+    page = await participant.begin()
+    await page.evaluate("keepChanging()")
+    assert await page.evaluate("document.querySelectorAll('*').length") > 50_000
+    await participant.stored(events.PageOutlined, 2, lambda outline: outline.cut_short)
+    earlier, later = participant.record.of(events.PageOutlined)[-2:]
+    assert later.t_ms - earlier.t_ms >= 400
+    assert len(later.event.controls) == 40

@@ -1,0 +1,45 @@
+"""The core flow in a second engine."""
+
+import os
+from contextlib import closing
+
+import pytest
+
+from capture import events
+from tests.support.firefox import FIREFOX, firefox
+from thinkaloud.store import Store
+
+
+@pytest.mark.skipif(not FIREFOX and "CI" not in os.environ, reason="install Firefox to run this")
+async def test_a_study_with_a_companion_and_a_page_load_in_firefox(widget_server, site, tmp_path):
+    site.show("tasks", '<h1>Teapots</h1><a href="/success">Buy</a>', "", {})
+    async with firefox(tmp_path) as browser:
+        (page,) = await browser.windows()
+        address = f"{site.url}/shop?participant=firefox&q=secret"
+        await browser.send("browsingContext.navigate", context=page, url=address, wait="complete")
+        await browser.press(page, "Share your thoughts")
+        await browser.press(page, "Agree and continue")
+        await browser.sees(page, "Continue in the small window")
+        (companion,) = set(await browser.windows()) - {page}
+        await browser.press(companion, "Start")
+        await browser.sees(page, "Buy the blue teapot.")
+        await browser.sees(companion, "Recording")
+        await browser.press(page, "Buy")
+        await browser.sees(page, "Find the returns policy.")
+        await browser.press(page, "Pause")
+        await browser.sees(companion, "Paused")
+        await browser.press(companion, "Resume")
+        await browser.press(page, "Done")
+        await browser.sees(page, "Thank you")
+        call = {"target": {"context": companion}, "awaitPromise": False}
+        receipt = "JSON.parse(localStorage['thinkaloud:hosted:tasks']).receipt"
+        await browser.sees(companion, "Thank you")
+        answer = await browser.send("script.evaluate", expression=receipt, **call)
+
+    record = widget_server.record(answer["result"]["result"]["value"])
+    assert (record.status, record.participant) == ("completed", "firefox")
+    assert record.spans["task"].ended.reason == "url"
+    assert [entry.event.label for entry in record.of(events.Acted)] == ["Buy"]
+    assert "secret" not in repr(record.entries)
+    with closing(Store.open(widget_server.data)) as store:
+        assert store.files.last_audio(record.id) is not None
