@@ -14,6 +14,7 @@ from thinkaloud.cli import (
     interview,
     reports,
     review,
+    routing,
     scripts,
     serving,
     study,
@@ -40,8 +41,10 @@ for name, commands in (
     ("interview", interview.commands),
     ("evidence", review.commands),
     ("finding", finding.commands),
+    ("recurrence", routing.recurrences),
 ):
     app.add_typer(commands, name=name, rich_help_panel="Work in the workspace")
+app.command(rich_help_panel="Work in the workspace")(routing.sync)
 app.add_typer(access.keys, name="key", rich_help_panel="Give access")
 for access_command in (access.sign_in, access.sign_out, access.mcp):
     app.command(rich_help_panel="Give access")(access_command)

@@ -5,7 +5,7 @@ An examination is an async iterator of `Result`s. To add one, list it in `EXAMIN
 
 from collections.abc import AsyncIterator, Callable
 
-from thinkaloud.doctor import machine, services
+from thinkaloud.doctor import machine, services, trackers
 from thinkaloud.doctor.results import Result
 from thinkaloud.settings import Settings
 
@@ -18,6 +18,7 @@ EXAMINATIONS: tuple[Examination, ...] = (
     machine.text_encoder,
     machine.sound_devices,
     services.speech_and_chat,
+    trackers.connected,
 )
 
 

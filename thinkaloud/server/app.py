@@ -8,6 +8,7 @@ from aiohttp import web
 from capture.wire import MAX_MESSAGE_BYTES
 from thinkaloud import api, pages
 from thinkaloud.api.replies import api_errors
+from thinkaloud.api.routing import webhook_routes
 from thinkaloud.live import LiveInterviews
 from thinkaloud.server import assets
 from thinkaloud.server.access import PAGE_HEADERS, WORKSPACE, add_open_routes, guard, is_open
@@ -30,6 +31,7 @@ def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
     )
     app.add_routes([web.post("/sign-out", sign_out)])
     api.add_routes(app, workspace)
+    app.add_routes(webhook_routes())
     pages.add_routes(app)
     return app
 
