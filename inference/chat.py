@@ -4,6 +4,7 @@ Replies are held to a JSON schema, which small models manage where they fail at 
 """
 
 import asyncio
+import base64
 import copy
 import importlib
 import re
@@ -129,9 +130,12 @@ class ChatClient:
         charged._account, charged._part = account, part
         return charged
 
-    async def structured(self, instructions: str, data: str, shape: type[T]) -> T:
+    async def structured(
+        self, instructions: str, data: str, shape: type[T], *, png: bytes | None = None
+    ) -> T:
+        content = data if png is None else _with_picture(data, png)
         async with self._client() as client:
-            reply = await self._request(client, instructions, data, shape)
+            reply = await self._request(client, instructions, content, shape)
         self._report(getattr(reply, "usage", None))
         if not getattr(reply, "choices", None):
             raise Malformed(f"{self._server} did not answer as a chat completions server does.")
@@ -181,7 +185,7 @@ class ChatClient:
         self,
         client: "AsyncOpenAI",
         instructions: str,
-        data: str,
+        content: Any,
         shape: type[BaseModel],
         **options: Any,
     ) -> Any:
@@ -195,7 +199,7 @@ class ChatClient:
                         model=self.engine,
                         messages=[
                             {"role": "system", "content": instructions},
-                            {"role": "user", "content": data},
+                            {"role": "user", "content": content},
                         ],
                         response_format=_response_format(shape),
                         **options,
@@ -269,6 +273,11 @@ class ChatClient:
         if usage is not None and self._account is not None:
             tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0)
             self._account.used(Usage(self._part, self.engine, *tokens))
+
+
+def _with_picture(text: str, png: bytes) -> list[dict[str, object]]:
+    url = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}]
 
 
 def _response_format(shape: type[BaseModel]) -> Any:

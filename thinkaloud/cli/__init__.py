@@ -17,6 +17,7 @@ from thinkaloud.cli import (
     routing,
     scripts,
     serving,
+    simulate,
     study,
 )
 from thinkaloud.cli.output import print_logs, say_error, tolerate_any_locale
@@ -30,7 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (serving.demo, serving.run, serving.serve):
+for command in (serving.demo, serving.run, serving.serve, simulate.simulate):
     app.command(rich_help_panel="Run studies")(command)
 for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.schema):
     app.command(rich_help_panel="Write scripts")(script_command)

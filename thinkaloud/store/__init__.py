@@ -13,12 +13,15 @@ from thinkaloud.store.erasures import ErasureStore
 from thinkaloud.store.evidence import EvidenceStore
 from thinkaloud.store.files import FileStore
 from thinkaloud.store.findings import FindingStore
+from thinkaloud.store.frames import FrameStore
 from thinkaloud.store.groupings import GroupingStore
 from thinkaloud.store.inbox import Inbox
 from thinkaloud.store.interviews import InterviewStore
 from thinkaloud.store.listings import Listings
 from thinkaloud.store.outbox import Outbox
 from thinkaloud.store.recurrences import RecurrenceStore
+from thinkaloud.store.rehearsals import RehearsalStore
+from thinkaloud.store.sessions import SessionStore
 from thinkaloud.store.studies import StudyStore
 
 DATABASE_NAME = "thinkaloud.db"
@@ -31,6 +34,7 @@ class Store:
         self.folder = folder
         self.engine = engine
         self.files = FileStore(folder)
+        self.frames = FrameStore(folder)
         self.access = AccessStore(engine)
         self.chores = ChoreStore(engine)
         self.deliveries = DeliveryStore(engine)
@@ -43,6 +47,8 @@ class Store:
         self.listings = Listings(engine)
         self.outbox = Outbox(engine)
         self.recurrences = RecurrenceStore(engine)
+        self.rehearsals = RehearsalStore(engine)
+        self.sessions = SessionStore(engine)
         self.studies = StudyStore(engine)
 
     @classmethod

@@ -9,6 +9,7 @@ from thinkaloud.workspace.evidence import EvidenceReview
 from thinkaloud.workspace.findings import Findings
 from thinkaloud.workspace.interviews import Interviews
 from thinkaloud.workspace.recurrence import Recurrence
+from thinkaloud.workspace.rehearsals import Rehearsals
 from thinkaloud.workspace.routing import Routing
 from thinkaloud.workspace.studies import Studies
 
@@ -29,6 +30,7 @@ class Workspace:
         self.findings = Findings(self)
         self.interviews = Interviews(self)
         self.recurrence = Recurrence(self)
+        self.rehearsals = Rehearsals(self)
         self.routing = Routing(self)
         self.studies = Studies(self)
 

@@ -1,0 +1,109 @@
+"""Runs the widget's own capture code in a page, whether or not the site has the snippet."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from capture.events import Acted, ClickIgnored, PageEvent
+from simulation.rehearsal import PersonTime
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+VERDICT_S = 1.15
+"""The widget gives a page a second to react before it calls a click ignored."""
+_EVENT_MS = 20
+
+_EVENT: TypeAdapter[PageEvent] = TypeAdapter(Annotated[PageEvent, Field(discriminator="type")])
+_IMPORT = re.compile(r'^import (?:\* as (\w+)|({[^}]*})) from "\./([\w.-]+)";', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function) (\w+))", re.MULTILINE)
+
+# Stands where the widget's interview would. Taking the name `thinkaloud` makes a site's own
+# snippet stand down, so no simulated participant is ever enrolled as a person.
+_HOST = """
+const KEY = "thinkaloud-rehearsal";
+const { attempt } = modules["guest.js"];
+const send = window.__thinkaloudCaptured;
+const early = [];
+window.thinkaloud = { track: (name) => void early.push(name) };
+const interview = {
+  capturing: true,
+  saved: { rules },
+  refresh: () => Object.assign(interview.saved, attempt(() => JSON.parse(sessionStorage[KEY]))),
+  save(changes) {
+    Object.assign(interview.saved, changes);
+    attempt(() => (sessionStorage[KEY] = JSON.stringify(changes)));
+  },
+  link: { now: Date.now, report: (event, at) => void send(JSON.stringify(event), at ?? 0) },
+};
+addEventListener("DOMContentLoaded", () => {
+  const watcher = new modules["page.js"].PageWatcher(interview, document.createElement("div"));
+  watcher.follow();
+  window.thinkaloud.track = (name) => watcher.track(name);
+  early.forEach(window.thinkaloud.track);
+});
+"""
+
+
+class PageCapture:
+    def __init__(self, clock: PersonTime, on_event: Callable[[int, PageEvent], None]) -> None:
+        self._clock = clock
+        self._on_event = on_event
+        self._clicks_ms: dict[float, int] = {}
+        self._quiet_at = 0.0
+
+    async def attach(self, page: "Page", rules: Sequence[str]) -> None:
+        """Before the page loads anything."""
+        await page.expose_function("__thinkaloudCaptured", self._take)
+        await page.add_init_script(
+            f"if (window === top && /^https?:/.test(location.href)) {{\n"
+            f"const rules = {json.dumps(list(rules))}, modules = {{}};\n{_bundle()}{_HOST}}}"
+        )
+
+    async def caught_up(self) -> None:
+        """Waits for the outline and the verdict that follow an action, which a person's next
+        action would not overtake."""
+        await asyncio.sleep(max(0, self._quiet_at - time.monotonic()))
+
+    def _take(self, text: str, page_time: float) -> None:
+        try:
+            event = _EVENT.validate_json(text)
+        except ValidationError:  # The page can call this too.
+            return
+        if isinstance(event, ClickIgnored):
+            self._on_event(self._clicks_ms.get(page_time, self._clock.now_ms()), event)
+            return
+        self._clock.wait(_EVENT_MS)
+        if isinstance(event, Acted) and event.kind == "click":
+            self._clicks_ms[page_time] = self._clock.now_ms()
+        if event.type in ("acted", "navigated"):
+            self._quiet_at = time.monotonic() + VERDICT_S
+        self._on_event(self._clock.now_ms(), event)
+
+
+@cache
+def _bundle() -> str:
+    """The modules as one plain script, since a site's content security policy may bar imports."""
+    wrapped: dict[str, str] = {}
+
+    def link(statement: re.Match[str]) -> str:
+        namespace, names, module = statement.groups()
+        add(module)
+        return f'const {namespace or names.replace(" as ", ": ")} = modules["{module}"];'
+
+    def add(module: str) -> None:
+        if module not in wrapped:
+            source = (files("capture") / "widget" / module).read_text("utf-8")
+            source = _IMPORT.sub(link, source).replace("import.meta.url", "location.href")
+            body, names = _EXPORT.sub("", source), ", ".join(_EXPORT.findall(source))
+            wrapped[module] = f'modules["{module}"] = (() => {{\n{body}\nreturn {{{names}}};}})();'
+
+    add("page.js")
+    return "\n".join(wrapped.values())

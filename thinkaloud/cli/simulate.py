@@ -1,0 +1,132 @@
+"""The command that rehearses a study."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from thinkaloud.cli.options import (
+    ChatModel,
+    ChatUrl,
+    Data,
+    Interviewer,
+    Json,
+    Local,
+    Models,
+    ScriptPath,
+    settings_of,
+)
+from thinkaloud.cli.output import print_json, say, say_warning
+from thinkaloud.cli.scripts import load_or_exit, starting_at
+from thinkaloud.cli.workspace import table
+from thinkaloud.errors import Failure
+
+if TYPE_CHECKING:
+    from thinkaloud.rehearsal.report import Results
+    from thinkaloud.store.rehearsals import Rehearsal
+    from thinkaloud.workspace import Workspace
+
+
+def simulate(
+    context: typer.Context,
+    path: ScriptPath,
+    url: Annotated[
+        str | None,
+        typer.Option(help="Where the task starts.", show_default="the script's study.start_url"),
+    ] = None,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many take part.")] = 5,
+    seed: Annotated[int, typer.Option(help="Another seed gives other people.")] = 0,
+    max_turns: Annotated[int, typer.Option(min=1, max=200, help="For each task.")] = 50,
+    participant: Annotated[
+        Literal["keyless", "vision"] | None,
+        typer.Option(help="Who plays them.", show_default="vision with a chat model"),
+    ] = None,
+    headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
+    software_webgl: Annotated[
+        bool, typer.Option("--software-webgl", help="Draw WebGL without a GPU.")
+    ] = False,
+    as_json: Json = False,
+    data: Data = None,
+    models: Models = None,
+    local: Local = False,
+    interviewer: Interviewer = None,
+    chat_url: ChatUrl = None,
+    chat_model: ChatModel = None,
+) -> None:
+    """Rehearse a study with simulated participants. They really click and submit on the site."""
+    from pydantic_core import to_jsonable_python
+
+    from thinkaloud.rehearsal.running import Plan
+    from thinkaloud.store import Store
+    from thinkaloud.workspace import Workspace
+
+    settings, script = settings_of(context), load_or_exit(path)
+    if url is not None:
+        script = starting_at(script, url)
+    start_url = script.study.start_url or ""
+    plan = Plan(script, start_url, count, seed, max_turns, headed, software_webgl)
+    with closing(Store.open(settings.data)) as store:
+        workspace = Workspace(store, settings)
+        rehearsal = workspace.rehearsals.run(plan, participant, _progress)
+        _progress("Extracting evidence")
+        failures = _extract(workspace, rehearsal)
+        results, report = workspace.rehearsals.results(rehearsal.id), _write(workspace, rehearsal)
+    if as_json:
+        print_json(to_jsonable_python(results) | {"report": str(report)})
+    else:
+        _describe(results, report)
+    for interview_id, cause in failures.items():
+        raise Failure(f"Extraction of {interview_id} failed: {cause}. Try `thinkaloud extract`.")
+
+
+def _progress(line: str) -> None:
+    say((line, "dim"), stderr=True)
+
+
+def _extract(workspace: "Workspace", rehearsal: "Rehearsal") -> dict[str, str]:
+    from thinkaloud import jobs
+
+    store = workspace.store
+    with jobs.running_jobs(store, "command", workspace.settings):
+        return jobs.extract_all([id for id, _ in store.rehearsals.traces(rehearsal.id)])
+
+
+def _write(workspace: "Workspace", rehearsal: "Rehearsal") -> Path:
+    """Named as one of the study's reports, so that an erasure takes it and its frames too."""
+    from thinkaloud.store.files import replacing
+
+    files = workspace.store.files
+    path = files.study_report(rehearsal.study).with_suffix(f".{rehearsal.id}.html")
+    with files.study_report_lock(rehearsal.study), replacing(path) as file:
+        file.write(workspace.rehearsals.report(rehearsal.id).encode())
+    return path
+
+
+def _describe(results: "Results", report: Path) -> None:
+    from extraction.formats import clock
+    from thinkaloud.rehearsal.report import CLAIMS
+
+    people = results.participants
+    rows = (
+        (
+            *(person.name, task.segment, CLAIMS[task.claimed]),
+            *("yes" if task.verified else "no", task.turns, clock(task.person_time_s * 1000)),
+        )
+        for person in people
+        for task in person.tasks
+    )
+    say()
+    table(("Participant", "Task", "Claimed", "Verified", "Turns", "Time"), rows, "No task began.")
+    for person in people:
+        if person.problem:
+            say_warning(f"{person.name} stopped early: {person.problem}")
+    if results.script_remarks:
+        say(("\nAbout the script", "bold"))
+    for remark in results.script_remarks:
+        say("  ", f"{remark.segment}: " if remark.segment else "", remark.message)
+    if results.findings:
+        say(("\nSimulated findings", "bold"), (" (programs, not people)", "dim"))
+    for finding in results.findings:
+        say((f"  {finding.participant_count} of {len(people)}  ", "dim"), finding.title)
+    say("\nReport  ", (report.as_uri(), "cyan"))

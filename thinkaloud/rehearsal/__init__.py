@@ -1,0 +1,1 @@
+"""Simulated participants, sent through the same conductor as people."""

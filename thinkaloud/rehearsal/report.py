@@ -1,0 +1,122 @@
+"""A rehearsal's results, and the page that shows them."""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from PIL import Image
+from pydantic import JsonValue
+
+from capture.moments import Outcome
+from debrief.briefing import conversation_in
+from extraction.report.rendering import html_environment
+from simulation.rehearsal import Claim
+from simulation.rehearsal_review import Remark, Run, review
+from thinkaloud.store import Store
+from thinkaloud.store.rehearsals import Rehearsal
+
+FRAME_BOX = (880, 550)
+CLAIMS: dict[Claim, str] = {
+    "done": "Finished",
+    "gave_up": "Gave up",
+    "continue": "Still going",
+    "out_of_turns": "Out of turns",
+}
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    segment: str
+    claimed: Claim
+    verified: bool
+    """The script's rule fired."""
+    outcome: Outcome
+    turns: int
+    person_time_s: int
+    unmet_expectations: tuple[str, ...]
+    state: JsonValue
+
+
+@dataclass(frozen=True)
+class ParticipantResult:
+    interview_id: str
+    name: str
+    tasks: tuple[TaskResult, ...]
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class FindingResult:
+    id: str
+    title: str
+    kind: str
+    participant_count: int
+    """Of this rehearsal alone."""
+
+
+@dataclass(frozen=True)
+class Results:
+    rehearsal: Rehearsal
+    participants: tuple[ParticipantResult, ...]
+    script_remarks: tuple[Remark, ...]
+    findings: tuple[FindingResult, ...]
+
+
+def runs_of(store: Store, rehearsal: Rehearsal) -> list[Run]:
+    found = ((store.interviews.get(id), t) for id, t in store.rehearsals.traces(rehearsal.id))
+    return [Run(stored.record, trace) for stored, trace in found if stored]
+
+
+def results_of(store: Store, rehearsal: Rehearsal, runs: Sequence[Run]) -> Results:
+    owners = {card.id: run.record.id for run in runs for card in store.evidence.of(run.record.id)}
+    findings = (
+        FindingResult(each.id, each.title, each.kind, len({owners[id] for id in theirs}))
+        for each in store.findings.of_study(rehearsal.study, simulated=True)
+        if (theirs := owners.keys() & each.evidence_ids)
+    )
+    remarks = review(runs[0].record.script, runs) if runs else []
+    return Results(rehearsal, tuple(map(_result, runs)), tuple(remarks), tuple(findings))
+
+
+def report_html(store: Store, rehearsal: Rehearsal) -> str:
+    def frame(interview_id: str, number: int) -> str:
+        png = store.frames.get(interview_id, number)
+        return _as_data_url(png) if png else "data:,"
+
+    runs = runs_of(store, rehearsal)
+    source = (files("thinkaloud.rehearsal") / "report.html").read_text("utf-8")
+    template = html_environment().from_string(source)
+    results = results_of(store, rehearsal, runs)
+    return template.render(
+        results=results, runs=runs, frame=frame, claims=CLAIMS, conversation_in=conversation_in
+    )
+
+
+def _result(run: Run) -> ParticipantResult:
+    tasks = []
+    for attempt in run.trace.attempts:
+        span = run.record.spans[attempt.segment]
+        steps = [step for step in attempt.steps if not step.afterwards]
+        unmet = dict.fromkeys(filter(None, (step.decision.unmet_expectation for step in steps)))
+        tasks.append(
+            TaskResult(
+                attempt.segment,
+                attempt.claim,
+                run.is_verified(span.segment),
+                span.outcome,
+                len(steps),
+                span.ended.active_ms // 1000 if span.ended else 0,
+                tuple(unmet),
+                attempt.state,
+            )
+        )
+    return ParticipantResult(run.record.id, run.trace.persona.name, tuple(tasks), run.trace.problem)
+
+
+def _as_data_url(png: bytes) -> str:
+    picture, buffer = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
+    picture.thumbnail(FRAME_BOX)
+    picture.save(buffer, "JPEG", quality=70)
+    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,0 +1,147 @@
+"""Rehearsals: simulated participants sent through a study before any person is."""
+
+import logging
+import re
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import Field
+
+from simulation.turns import DEFAULT_MAX_TURNS, MOST_TURNS
+from thinkaloud.errors import BadInput, Failure
+from thinkaloud.rehearsal.report import Results, report_html, results_of, runs_of
+from thinkaloud.rehearsal.running import Plan, run_rehearsal
+from thinkaloud.store.rehearsals import Rehearsal
+from thinkaloud.workspace.errors import Conflict, NotFound
+from thinkaloud.workspace.operations import Area, operation
+
+MAX_PARTICIPANTS = 100
+LOCK = "rehearsal.lock"
+"""Held while one runs. Each fills a processor, and a free lock tells that one has died."""
+
+Kind = Literal["keyless", "vision"]
+
+log = logging.getLogger(__name__)
+
+
+class Rehearsals(Area):
+    @operation("POST /studies/{handle}/rehearsals", "studies:write", status=202, tool=True)
+    def start(
+        self,
+        handle: str,
+        url: str | None = None,
+        count: Annotated[int, Field(ge=1, le=MAX_PARTICIPANTS)] = 5,
+        seed: int = 0,
+        max_turns: Annotated[int, Field(ge=1, le=MOST_TURNS)] = DEFAULT_MAX_TURNS,
+        participant: Kind | None = None,
+    ) -> Rehearsal:
+        """Send simulated participants through a study, in the background. They really click and
+        submit on the site at `url`, which is by default the study's start URL."""
+        script = self._workspace.studies.stored(handle).script
+        plan = Plan(script, url or script.study.start_url or "", count, seed, max_turns)
+        rehearsal, lock = self._begin(plan)
+
+        def in_background() -> None:
+            try:
+                self._carry_out(rehearsal, lock, plan, participant, lambda line: None)
+            except Failure as failure:
+                log.warning("Rehearsal %s failed: %s", rehearsal.id, failure)
+            finally:
+                for interview_id, _ in self._store.rehearsals.traces(rehearsal.id):
+                    self._store.chores.add(("extract", interview_id))
+
+        threading.Thread(target=in_background, name=rehearsal.id, daemon=True).start()
+        return rehearsal
+
+    def run(self, plan: Plan, participant: Kind | None, tell: Callable[[str], None]) -> Rehearsal:
+        """Here and now, leaving extraction to the caller. The script may differ from the stored
+        study's, which stays as it is. A study that is new is stored as a draft."""
+        rehearsal, lock = self._begin(plan)
+        self._carry_out(rehearsal, lock, plan, participant, tell)
+        return self.get(rehearsal.id)
+
+    @operation("GET /rehearsals", "studies:read")
+    def list(self, study: str | None = None) -> Sequence[Rehearsal]:
+        """List the rehearsals, newest first."""
+        return self._find(study=study) if study else self._find()
+
+    @operation("GET /rehearsals/{rehearsal_id}", "studies:read", tool=True)
+    def get(self, rehearsal_id: str) -> Rehearsal:
+        """Read a rehearsal's progress."""
+        if found := self._find(id=rehearsal_id):
+            return found[0]
+        raise NotFound("rehearsal", rehearsal_id)
+
+    @operation("GET /rehearsals/{rehearsal_id}/results", "findings:read", tool=True)
+    def results(self, rehearsal_id: str) -> Results:
+        """Read claimed and verified success, remarks on the script, and the simulated findings."""
+        rehearsal = self.get(rehearsal_id)
+        return results_of(self._store, rehearsal, runs_of(self._store, rehearsal))
+
+    def report(self, rehearsal_id: str) -> str:
+        """One self-contained page of HTML."""
+        return report_html(self._store, self.get(rehearsal_id))
+
+    def _find(self, **having: str) -> Sequence[Rehearsal]:
+        if self._store.rehearsals.find(status="running"):
+            with suppress(Timeout), FileLock(self._store.folder / LOCK).acquire(blocking=False):
+                self._store.rehearsals.mark_interrupted()
+        return self._store.rehearsals.find(**having)
+
+    def _begin(self, plan: Plan) -> tuple[Rehearsal, BaseFileLock]:
+        _check(plan)
+        store, now, handle = self._store, datetime.now(UTC), plan.script.study.handle or ""
+        lock = FileLock(store.folder / LOCK, thread_local=False)
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            message = "A rehearsal is already running on this data. Wait for it to finish."
+            raise Conflict("rehearsal_running", message) from None
+        store.rehearsals.mark_interrupted()
+        if store.studies.get(handle) is None:
+            store.studies.save(plan.script, if_new="draft")
+        name = f"rehearsal-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        rehearsal = Rehearsal(name, handle, plan.url, plan.count, now, activity="Getting ready")
+        store.rehearsals.create(rehearsal)
+        return rehearsal, lock
+
+    def _carry_out(
+        self,
+        rehearsal: Rehearsal,
+        lock: BaseFileLock,
+        plan: Plan,
+        participant: Kind | None,
+        tell: Callable[[str], None],
+    ) -> None:
+        from thinkaloud.rehearsal.casting import Cast
+
+        rehearsals = self._store.rehearsals
+        try:
+            cast = Cast.load(self._workspace.settings, participant)
+            rehearsals.update(rehearsal.id, engine=cast.participant.engine)
+            run_rehearsal(self._store, rehearsal.id, plan, cast, tell)
+            rehearsals.update(rehearsal.id, status="done", activity="")
+        except Exception as error:
+            rehearsals.update(rehearsal.id, status="failed", activity="", problem=str(error))
+            raise
+        finally:
+            lock.release()
+
+
+def _check(plan: Plan) -> None:
+    if not any(segment.mode == "observe" for segment in plan.script.segments):
+        raise BadInput(
+            "This script has no observe segment. A simulated participant can only talk about "
+            "what it has seen, so it needs a task."
+        )
+    if not plan.url:
+        raise BadInput("Give the URL on which the task starts, or set study.start_url.")
+    if not re.match(r"https?://[^\s/]", plan.url):
+        raise BadInput(f"Write {plan.url!r} in full, such as https://shop.example.com/cart.")
+    if not 1 <= plan.count <= MAX_PARTICIPANTS:
+        raise BadInput(f"A rehearsal takes from 1 to {MAX_PARTICIPANTS} participants.")
