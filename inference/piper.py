@@ -83,6 +83,9 @@ class PiperVoice:
         self._remember(sentence, pcm)
         return pcm
 
+    def forget(self) -> None:
+        self._cache.clear()
+
     def _leave(self, sentence: str) -> None:
         """The last waiter to leave withdraws a synthesis that has not begun."""
         self._waiters[sentence] -= 1

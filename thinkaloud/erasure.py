@@ -27,9 +27,10 @@ def finish_erasures(store: Store) -> None:
         gone = {note.interview_id for note in notes}.intersection(store.erasures.gone())
         for interview_id in gone:
             store.files.erase(interview_id)
-        _remove_study_reports(store, {note.study for note in notes})
-        for interview_id in gone:
-            store.files.erase(interview_id)  # A study report in the making may have cut clips.
+        stale = {chore.subject for chore in store.chores.due() if chore.kind == "regroup"}
+        for study in stale | {note.study for note in notes}:
+            store.files.erase_study_report(study)
+            store.chores.add(("regroup", study))
         store.files.remove_abandoned_scratch()
         forget_speech()
         if scrub(store.engine):
@@ -63,18 +64,3 @@ def forget_speech() -> None:
             for value in list(vars(module).values()):
                 if hasattr(type(value), "cache_clear") and value.cache_info().maxsize:
                     value.cache_clear()
-
-
-def _remove_study_reports(store: Store, studies: set[str | None]) -> None:
-    """In every format. A chore writes the HTML one again."""
-    from thinkaloud.reports import study_report_path
-
-    stale = {chore.subject for chore in store.chores.due() if chore.kind == "regroup"}
-    for study in studies | stale:
-        path = study_report_path(store, study)
-        path.parent.mkdir(exist_ok=True)
-        # Waits for a writer that read the interview before it went.
-        with FileLock(path.with_name(f".{path.stem}.lock")):
-            for report in path.parent.glob(f"{path.stem}.*"):
-                report.unlink(missing_ok=True)
-            store.chores.add(("regroup", study))

@@ -21,6 +21,7 @@ from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable
 from inference.whisper import WhisperTranscriber, default_model
 from thinkaloud.engines import Engines
+from thinkaloud.erasure import unless_erased
 from thinkaloud.errors import BadInput
 from thinkaloud.reports import standing_cards
 from thinkaloud.screen import takes_of
@@ -98,6 +99,11 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
 
 
 def write_report(store: Store, interview_id: str) -> None:
+    with unless_erased(store, interview_id):
+        _write_report(store, interview_id)
+
+
+def _write_report(store: Store, interview_id: str) -> None:
     folder = store.files.report_folder(interview_id)
     screen = takes_of(store, interview_id)
     # The screen video follows the audio's clock, so someone who typed gets a silent track.

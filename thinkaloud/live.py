@@ -12,6 +12,7 @@ from functools import partial
 from capture.audio import Chunk
 from capture.events import Event, InterviewStarted, Left
 from capture.record import Entry, Kind, Record
+from inference.piper import PiperVoice
 from runtime.conductor import Conductor
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Machine
@@ -64,6 +65,7 @@ class LiveInterviews:
         self._on_settled = on_settled
         self._conductors: dict[str, Conductor] = {}
         self._tasks: dict[Conductor, asyncio.Task[None]] = {}
+        self._voices: set[PiperVoice] = set()
         self._opening = asyncio.Lock()
 
     async def lineup_for(self, study: Study) -> Lineup:
@@ -123,6 +125,11 @@ class LiveInterviews:
             task.cancel()
             await asyncio.wait((task,))
 
+    def forget_spoken(self) -> None:
+        """The local voice remembers sentences, and a question may have quoted someone."""
+        for voice in self._voices:
+            voice.forget()
+
     async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor | None:
         async with self._opening:
             conductor = self._conductors.get(interview_id)
@@ -141,6 +148,8 @@ class LiveInterviews:
             return None
         record, storage = stored.record, _Storage(self._store, interview_id)
         lineup = await asyncio.to_thread(self._engines.lineup, record.script.defaults.language)
+        if isinstance(lineup.voice, PiperVoice):
+            self._voices.add(lineup.voice)
         last_chunk = await asyncio.to_thread(self._store.files.last_audio, interview_id)
         clock = _interview_clock(record.started_at, stored.alive_ms)
         ledger = Ledger(record, stored.origins, storage, clock)

@@ -1,11 +1,10 @@
 """Reports, exports and clips, from what is stored."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
 
 from capture.record import Record
 from capture.screen import take_at
@@ -19,6 +18,7 @@ from extraction.report.study_formats import study_csv, study_html, study_markdow
 from extraction.report.summary import summarise
 from extraction.report.view import View
 from thinkaloud import clips
+from thinkaloud.erasure import unless_erased
 from thinkaloud.errors import BadInput
 from thinkaloud.screen import takes_of
 from thinkaloud.store import Store
@@ -29,9 +29,7 @@ from thinkaloud.store.rosters import roster
 
 def write_study_report(store: Store, handle: str | None) -> Path:
     path = study_report_path(store, handle)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Two interviews can end together, and the report that read less must not be written last.
-    with FileLock(path.with_name(f".{path.stem}.lock")):
+    with store.files.study_report_lock(handle):
         text = export_study(store, study_report(store, handle), "html")
         with replacing(path) as file:
             file.write(text.encode())
@@ -39,7 +37,7 @@ def write_study_report(store: Store, handle: str | None) -> Path:
 
 
 def study_report_path(store: Store, handle: str | None) -> Path:
-    return store.folder / "reports" / f"{handle or 'no_study'}.html"
+    return store.files.study_report(handle)
 
 
 def study_report(store: Store, handle: str | None) -> StudyReport:
@@ -176,10 +174,12 @@ def _small_clip(store: Store, clip: Clip) -> bytes | None:
     """Cached in the interview's own folder, so that erasing the interview erases it."""
     name = f"{clip.start_ms}-{clip.end_ms}-{clips.SPEECH_BIT_RATE}.mp3"
     cached = store.files.report_folder(clip.interview_id) / "clips" / name
-    if not cached.exists():
-        sound = clips.cut(store.files.audio(clip.interview_id), clip.start_ms, clip.end_ms)
-        if sound is None:
-            return None
-        with replacing(cached) as file:
-            file.write(clips.mp3(sound, clips.SPEECH_BIT_RATE))
-    return cached.read_bytes()
+    with suppress(FileNotFoundError):
+        return cached.read_bytes()
+    sound = clips.cut(store.files.audio(clip.interview_id), clip.start_ms, clip.end_ms)
+    if sound is None:
+        return None
+    mp3 = clips.mp3(sound, clips.SPEECH_BIT_RATE)
+    with unless_erased(store, clip.interview_id), replacing(cached) as file:
+        file.write(mp3)
+    return mp3

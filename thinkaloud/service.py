@@ -23,14 +23,14 @@ from thinkaloud.server.network import listening
 from thinkaloud.store import Store
 from thinkaloud.store.erasures import Erasure
 from thinkaloud.workspace import Workspace
-from thinkaloud.workspace.upkeep import SERVER_LOCK, do_chores
+from thinkaloud.workspace.upkeep import SERVER_LOCK, extract_queued, refresh_apart
 
 THREADS = 32
 """Requests wait on the store in threads, and must leave some for running interviews."""
 EXTRACTIONS_AT_ONCE = 4
 POLL_S = 0.5
-RETRY_ERASURES_S = 30
-RETENTION_CHECK_S = 3600
+RETRY_S = 30
+HOUR_S = 3600
 
 log = logging.getLogger(__name__)
 
@@ -64,13 +64,12 @@ def sole_server(store: Store) -> Iterator[None]:
 async def serving(
     workspace: Workspace, engines: Engines, listener: socket.socket, announcer: Announcer
 ) -> AsyncIterator[None]:
-    store = workspace.store
+    store, courier = workspace.store, workspace.routing.courier
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     workspace.address.leave_in(store.folder)
     extractions = _Extractions(store, announcer)
     live = LiveInterviews(store, engines, on_begun=announcer.began, on_settled=extractions.start)
     erasures = _ErasureWatch(store, live, announcer)
-    await asyncio.to_thread(remove_leftovers, store)
     async with AsyncExitStack() as stack:
         stack.enter_context(jobs.running_jobs(store, "server", engines.settings))
         stack.push_async_callback(extractions.finish)
@@ -80,9 +79,13 @@ async def serving(
         await live.resume_all()
         for routine in (
             every(POLL_S, erasures.look),
-            every(POLL_S, _in_thread(partial(do_chores, workspace, jobs_running=True))),
-            every(RETRY_ERASURES_S, _in_thread(partial(finish_erasures, store))),
-            every(RETENTION_CHECK_S, _in_thread(workspace.care.erase_overdue)),
+            every(POLL_S, _in_thread(partial(extract_queued, store))),
+            every(POLL_S, partial(refresh_apart, workspace), interrupt=True),
+            every(POLL_S, _in_thread(courier.send_due)),
+            every(POLL_S, _in_thread(courier.poll_due)),
+            every(RETRY_S, _in_thread(partial(finish_erasures, store))),
+            every(HOUR_S, _in_thread(workspace.care.erase_overdue)),
+            every(HOUR_S, _in_thread(partial(remove_leftovers, store))),
         ):
             await stack.enter_async_context(routine)
         await stack.enter_async_context(listening(create_app(workspace, live), listener))
@@ -90,8 +93,11 @@ async def serving(
 
 
 @asynccontextmanager
-async def every(pause_s: float, work: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
-    """Does the work now, and again after each pause. On leaving, a round under way finishes."""
+async def every(
+    pause_s: float, work: Callable[[], Awaitable[object]], *, interrupt: bool = False
+) -> AsyncIterator[None]:
+    """Does the work now, and again after each pause. On leaving, a round under way finishes,
+    or with `interrupt` is cancelled."""
     stopping = asyncio.get_running_loop().create_future()
 
     async def repeat() -> None:
@@ -100,7 +106,7 @@ async def every(pause_s: float, work: Callable[[], Awaitable[object]]) -> AsyncI
                 await work()
             except Exception:
                 log.exception("Background work failed, and will be tried again")
-                await asyncio.wait([stopping], timeout=RETRY_ERASURES_S)
+                await asyncio.wait([stopping], timeout=RETRY_S)
             await asyncio.wait([stopping], timeout=pause_s)
 
     task = asyncio.create_task(repeat())
@@ -108,7 +114,9 @@ async def every(pause_s: float, work: Callable[[], Awaitable[object]]) -> AsyncI
         yield
     finally:
         stopping.set_result(None)
-        await task
+        if interrupt:
+            task.cancel()
+        await asyncio.wait([task])
 
 
 def _in_thread(work: Callable[[], object]) -> Callable[[], Awaitable[object]]:
@@ -139,6 +147,8 @@ class _Extractions:
             announce = partial(self._announcer.failed, record, error)
         if await asyncio.to_thread(self._store.erasures.exists, record.id):
             announce()
+        else:
+            forget_speech()  # It was erased while the job was reading it.
 
 
 class _ErasureWatch:
@@ -150,6 +160,7 @@ class _ErasureWatch:
         self._announcer = announcer
         self._started_at = datetime.now(UTC)
         self._seen: set[str] = set()
+        self._announced: set[str] = set()
 
     async def look(self) -> None:
         for note in await asyncio.to_thread(self._store.erasures.since, self._started_at):
@@ -157,4 +168,7 @@ class _ErasureWatch:
                 self._seen.add(note.id)
                 await self._live.drop(note.interview_id)
                 forget_speech()
+                self._live.forget_spoken()
+            if note.finished and note.id not in self._announced:
+                self._announced.add(note.id)
                 self._announcer.erased(note)

@@ -13,6 +13,7 @@ from functools import partial
 from capture.record import Record
 from runtime.speaker import warm
 from studies.script import Script
+from thinkaloud import jobs
 from thinkaloud.address import Address
 from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
 from thinkaloud.cli.care import describe_erasure
@@ -104,6 +105,8 @@ def _run(
         studies = [s for s in active if script is None or s.handle == script.study.handle]
         engines = Engines(settings)
         lineups = load_lineups(engines, [study.script for study in studies])
+        if studies:
+            jobs.load_models(settings)
         server = serving(workspace, engines, listener, _Announcer(store, show))
 
         async def until_interrupted() -> None:

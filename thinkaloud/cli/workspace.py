@@ -44,7 +44,7 @@ def opened(data: Path | None, *, create: bool = False) -> "Iterator[Workspace]":
         finish_erasures(store)
         yield workspace
         if not earlier.issuperset(store.chores.due()) and not is_served(store.folder):
-            do_chores(workspace, jobs_running=False)
+            do_chores(workspace)
 
 
 def show(value: T, as_json: bool, describe: Callable[[T], None]) -> None:

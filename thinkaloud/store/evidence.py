@@ -18,12 +18,14 @@ from thinkaloud.errors import BadInput
 from thinkaloud.store.groupings import CARD, CARDS, TRAITS, Row, changing
 from thinkaloud.store.schema import (
     card_decisions,
+    card_words,
     cards,
     entries,
     extractions,
     interviews,
     visits,
 )
+from thinkaloud.store.words import words_row
 
 ReviewStatus = Literal["needs_review", "published", "dismissed"]
 
@@ -150,7 +152,7 @@ class EvidenceStore:
             ids = set(connection.scalars(query))
             if card.id in ids:
                 raise BadInput(f"There is already a card {card.id!r}.")
-            connection.execute(cards.insert(), _new_row(card, len(ids), reader))
+            _insert(connection, [_new_row(card, len(ids), reader)])
             manual = CARD.dump_python(card, mode="json")
             decide(connection, card.id, record.id, review_status="published", manual_card=manual)
 
@@ -220,7 +222,12 @@ def _write_cards(
     connection.execute(cards.delete().filter_by(interview=record.id))
     if now:
         new = [_new_row(card, position, reader) for position, card in enumerate(now)]
-        connection.execute(cards.insert(), [row | _carried(row, rows) for row in new])
+        _insert(connection, [row | _carried(row, rows) for row in new])
+
+
+def _insert(connection: sa.Connection, rows: list[dict[str, Any]]) -> None:
+    connection.execute(cards.insert(), rows)
+    connection.execute(card_words.insert(), [words_row(row["card"]) for row in rows])
 
 
 def _new_row(card: Card, position: int, reader: TraitReader) -> dict[str, Any]:

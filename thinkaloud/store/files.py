@@ -53,6 +53,7 @@ class FileStore:
 
     def erase(self, interview_id: str) -> None:
         for folder in (self._folder / "media" / interview_id, self.report_folder(interview_id)):
+            shutil.rmtree(folder, ignore_errors=True)  # A late writer may be adding to it.
             with suppress(FileNotFoundError):
                 shutil.rmtree(folder)
 
@@ -71,6 +72,22 @@ class FileStore:
             with suppress(Timeout, FileNotFoundError), FileLock(lock).acquire(blocking=False):
                 shutil.rmtree(lock.parent, ignore_errors=True)
 
+    def study_report(self, handle: str | None) -> Path:
+        return self._folder / "reports" / f"{handle or 'no_study'}.html"
+
+    def study_report_lock(self, handle: str | None) -> FileLock:
+        """Held from reading to writing, so that a report that is out of date is never the last."""
+        path = self.study_report(handle)
+        return FileLock(path.with_name(f".{path.stem}.lock"))
+
+    def erase_study_report(self, handle: str | None) -> None:
+        """In every format, and any draft that a crash left."""
+        path = self.study_report(handle)
+        with self.study_report_lock(handle):
+            for pattern in (f"{path.stem}.*", f".{path.stem}.*.part"):
+                for report in path.parent.glob(pattern):
+                    report.unlink(missing_ok=True)
+
     def report_folder(self, interview_id: str) -> Path:
         return self._folder / "reports" / interview_id
 
@@ -87,7 +104,9 @@ class FileStore:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    descriptor, draft = tempfile.mkstemp(
+        dir=path.parent, prefix=f".{path.stem[:100]}.", suffix=".part"
+    )
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file

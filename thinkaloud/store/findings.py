@@ -5,13 +5,15 @@ dismissed or an interview is excluded or erased. Titles follow at the next group
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, get_args
 
 import sqlalchemy as sa
 
+from extraction.cards import SignalType
 from extraction.findings.finding import Description, Finding, Priority, ResearchState
 from extraction.findings.grouping import new_finding_id, role_of
 from thinkaloud.errors import BadInput
@@ -38,6 +40,7 @@ from thinkaloud.store.schema import (
 
 MAX_TITLE_CHARS = 300
 
+_COUNTER = [each for each in get_args(SignalType) if role_of(each) == "counter"]
 _PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 
 
@@ -49,7 +52,12 @@ class FindingStore:
         """Those with evidence that counts, by priority. None is for interviews in no study."""
         with self._engine.connect() as connection:
             found = [each for each in _read(connection, handle, simulated) if each.evidence_ids]
-        return sorted(found, key=lambda f: (-f.priority_score, -f.participant_count, f.id))
+        return sorted(found, key=rank)
+
+    def tallied(self, handle: str | None, *, simulated: bool = False) -> list[tuple[Finding, int]]:
+        """For lists: those of `of_study`, with the number of their cards in place of the ids."""
+        with self._engine.connect() as connection:
+            return [each for each in _tallied(connection, handle, simulated) if each[1]]
 
     def get(self, finding_id: str) -> Finding | None:
         """The id of a finding that was merged gives the one that it is now part of."""
@@ -149,6 +157,10 @@ class FindingStore:
             yield connection, _required(connection, finding_id)
 
 
+def rank(finding: Finding) -> tuple[int, int, str]:
+    return -finding.priority_score, -finding.participant_count, finding.id
+
+
 _APART = "A finding holds one study's evidence, and never mixes simulated evidence with people's."
 
 
@@ -194,61 +206,94 @@ def _found(connection: sa.Connection, interview_of: dict[str, str], title: str |
     return finding_id
 
 
-def _read(
+def _tallied(
     connection: sa.Connection, study: str | None, simulated: bool, only: str | None = None
-) -> Iterator[Finding]:
+) -> Iterator[tuple[Finding, int]]:
+    """Each finding without its cards' ids, and how many cards are evidence for it."""
     described = (
         sa.select(findings, finding_decisions.c.title, finding_decisions.c.research_state)
         .select_from(findings.outerjoin(finding_decisions))
         .where(findings.c.study == study, findings.c.simulated == simulated)
         .where(findings.c.id == only if only else findings.c.merged_into.is_(None))
     )
-    figures = (cards.c.signal_type, cards.c.intensity, cards.c.confidence)
-    linked = (
-        sa.select(cards.c.finding, cards.c.id, cards.c.interview, _PARTICIPANT, *figures)
-        .select_from(CARDS)
-        .where(counted_cards(study, simulated))
-        .where(cards.c.finding == only if only else cards.c.finding.is_not(None))
-    )
-    members: dict[str, list[Row]] = defaultdict(list)
-    for card in connection.execute(linked):
-        members[card[0]].append(card)
+    tallies = {row.finding: row for row in connection.execute(_tallies(study, simulated, only))}
     total = _participant_total(connection, study, simulated)
-    clean = _clean_runs(connection, study, simulated)
     for row in connection.execute(described):
-        yield _finding(row, members[row.id], total, clean)
+        tally = tallies.get(row.id)
+        people = tally.people if tally else 0
+        total = max(total, people)  # An interview may have ended between two queries.
+        figures = (
+            [(str(n), tally.severity, tally.confidence) for n in range(people)] if tally else []
+        )
+        description = DESCRIPTION.validate_python(row.description)
+        named: dict[str, Any] = vars(description) | {"title": row.title or description.title}
+        finding = Finding(
+            **named,
+            id=row.id,
+            study=row.study,
+            simulated=row.simulated,
+            research_state=row.research_state or "draft",
+            evidence_ids=(),
+            interview_count=int(tally.interviews) if tally else 0,
+            participant_count=people,
+            participant_total=total,
+            priority=Priority.of(figures, total),
+        )
+        yield finding, int(tally.cards) if tally and people else 0
 
 
-def _finding(
-    row: Row, members: Sequence[Row], total: int, clean: dict[tuple[Any, Any], tuple[str, ...]]
-) -> Finding:
-    description = DESCRIPTION.validate_python(row.description)
-    evidence, counter, figures, interview_ids = [], [], [], set()
-    for _, card_id, interview_id, participant, signal_type, intensity, confidence in members:
-        if role_of(signal_type) == "counter":
-            counter.append(card_id)
-            continue
-        evidence.append((card_id != description.lead_id, -confidence, card_id))
-        if signal_type != "recovery_success":
-            figures.append((participant, intensity, confidence))
-            interview_ids.add(interview_id)
-    participant_count = len({participant for participant, _, _ in figures})
-    total = max(total, participant_count)  # An interview may have ended between two queries.
-    runs = clean.get((description.segment_id, description.route), ())
-    described: dict[str, Any] = vars(description) | {"title": row.title or description.title}
-    return Finding(
-        **described,
-        id=row.id,
-        study=row.study,
-        simulated=row.simulated,
-        research_state=row.research_state or "draft",
-        evidence_ids=tuple(card_id for *_, card_id in sorted(evidence)) if figures else (),
-        counter_evidence_ids=(*sorted(counter), *runs) if counter else runs,
-        interview_count=len(interview_ids),
-        participant_count=participant_count,
-        participant_total=total,
-        priority=Priority.of(figures, total),
+def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[*tuple[Any, ...]]:
+    """Each participant counts once, with their most intense and their surest card."""
+    met_it = cards.c.signal_type != "recovery_success"
+    each = (
+        sa.select(
+            cards.c.finding,
+            sa.func.count().label("cards"),
+            sa.func.count(cards.c.interview.distinct()).filter(met_it).label("interviews"),
+            sa.func.max(cards.c.intensity).filter(met_it).label("worst"),
+            sa.func.max(cards.c.confidence).filter(met_it).label("surest"),
+        )
+        .select_from(CARDS)
+        .where(_linked(study, simulated, only), cards.c.signal_type.not_in(_COUNTER))
+        .group_by(_PARTICIPANT, cards.c.finding)
+        .subquery()
     )
+    return sa.select(
+        each.c.finding,
+        sa.func.sum(each.c.cards).label("cards"),
+        sa.func.sum(each.c.interviews).label("interviews"),
+        sa.func.count(each.c.worst).label("people"),
+        sa.func.avg(each.c.worst).label("severity"),
+        sa.func.avg(each.c.surest).label("confidence"),
+    ).group_by(each.c.finding)
+
+
+def _linked(study: str | None, simulated: bool, only: str | None) -> sa.ColumnElement[bool]:
+    placed = cards.c.finding == only if only else cards.c.finding.is_not(None)
+    return counted_cards(study, simulated) & placed
+
+
+def _read(
+    connection: sa.Connection, study: str | None, simulated: bool, only: str | None = None
+) -> Iterator[Finding]:
+    linked = (
+        sa.select(cards.c.finding, cards.c.signal_type.in_(_COUNTER), cards.c.id)
+        .select_from(CARDS)
+        .where(_linked(study, simulated, only))
+        .order_by(cards.c.confidence.desc(), cards.c.id)
+    )
+    members: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for finding_id, is_counter, card_id in connection.execute(linked).all():
+        members[finding_id, is_counter].append(card_id)
+    clean = _clean_runs(connection, study, simulated)
+    for finding, card_count in _tallied(connection, study, simulated, only):
+        evidence = sorted(members[finding.id, False], key=lambda id: id != finding.lead_id)
+        runs = clean.get((finding.segment_id, finding.route), ())
+        yield replace(
+            finding,
+            evidence_ids=tuple(evidence) if card_count else (),
+            counter_evidence_ids=(*sorted(members[finding.id, True]), *runs),
+        )
 
 
 def _participant_total(connection: sa.Connection, study: str | None, simulated: bool) -> int:

@@ -9,18 +9,21 @@ import sqlalchemy as sa
 
 from capture.record import Kind
 from extraction.cards import Card, SignalType, TargetSurface
+from thinkaloud.store.deliveries import RESOLVED
 from thinkaloud.store.evidence import ReviewStatus, decide, locate_card
 from thinkaloud.store.groupings import CARD, CARDS, Row, changing
 from thinkaloud.store.listings import HUMAN_KINDS, REVIEW_STATUS
 from thinkaloud.store.paging import Page
 from thinkaloud.store.schema import (
     card_decisions,
+    card_words,
     cards,
     finding_decisions,
     findings,
     interviews,
     metadata,
 )
+from thinkaloud.store.words import folded
 
 Order = Literal["newest", "confidence", "intensity"]
 
@@ -63,6 +66,7 @@ class Filters:
     signal_type: SignalType | None = None
     surface: TargetSurface | None = None
     linked: bool | None = None
+    resolved: bool | None = None
     simulated: bool = False
 
 
@@ -163,9 +167,12 @@ def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
         yield ~interviews.c.excluded
     if filters.linked is not None:
         yield cards.c.finding.is_not(None) if filters.linked else cards.c.finding.is_(None)
-    for word in (filters.text or "").split():
-        texts = cards.c.card["quote"].as_string(), cards.c.card["headline"].as_string()
-        yield sa.or_(*(text.icontains(word, autoescape=True) for text in texts))
+    if filters.resolved is not None:
+        yield RESOLVED if filters.resolved else ~RESOLVED
+    if words := (filters.text or "").split():
+        said = (card_words.c.words.contains(folded(word), autoescape=True) for word in words)
+        noted = (card_decisions.c.annotation.icontains(word, autoescape=True) for word in words)
+        yield cards.c.id.in_(sa.select(card_words.c.card).where(*said)) | sa.and_(*noted)
 
 
 def _evidence(row: Row) -> Evidence:

@@ -129,6 +129,19 @@ cards = sa.Table(
     sa.Column("vector", sa.LargeBinary),
     sa.Column("changed", sa.Boolean, nullable=False),
     sa.Column("finding", sa.ForeignKey("findings.id", ondelete="SET NULL"), index=True),
+    # A card's row is wide. Lists and counts read this alone.
+    sa.Index(
+        "ix_cards_listing",
+        *("interview", "position", "id", "finding", "signal_type", "target_surface"),
+        *("segment", "intensity", "confidence"),
+    ),
+)
+
+card_words = sa.Table(
+    "card_words",
+    metadata,
+    sa.Column("card", sa.ForeignKey("cards.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("words", sa.Text, nullable=False),
 )
 
 # Decided by people. No job writes to these.

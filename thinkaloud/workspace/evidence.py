@@ -38,6 +38,7 @@ class EvidenceReview(Area):
         order: Order = "newest",
         limit: Limit = PAGE_SIZE,
         offset: Offset = 0,
+        resolved: Annotated[bool | None, Field(description="Whether a fix resolved it.")] = None,
     ) -> Page[Evidence]:
         """Search evidence cards. Dismissed ones appear only when `status` asks for them, and those
         of previews and excluded interviews only when `interview_id` does."""
@@ -52,6 +53,7 @@ class EvidenceReview(Area):
             signal_type=signal_type,
             surface=surface,
             linked=linked,
+            resolved=resolved,
             simulated=simulated,
         )
         return self._store.inbox.search(filters, order, limit, offset)

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from extraction.findings.finding import Description, Finding, Priority, ResearchState
+from thinkaloud.store.findings import rank
 from thinkaloud.store.inbox import Evidence
 from thinkaloud.store.paging import Page
 from thinkaloud.workspace.errors import NotFound
@@ -51,15 +52,15 @@ class Findings(Area):
         """List findings, highest priority first. Counts are of distinct participants."""
         studies = [self._workspace.studies.stored(study)] if study else self._store.studies.all()
         found = [
-            finding
+            (finding, card_count)
             for each in studies
-            for finding in self._store.findings.of_study(each.handle, simulated=simulated)
+            for finding, card_count in self._store.findings.tallied(
+                each.handle, simulated=simulated
+            )
             if state in (None, finding.research_state)
         ]
-        found.sort(key=lambda finding: -finding.priority_score)
-        return Page.of(
-            [_summary(each) for each in found[offset : offset + limit]], len(found), offset
-        )
+        shown = sorted(found, key=lambda each: rank(each[0]))[offset : offset + limit]
+        return Page.of([_summary(*each) for each in shown], len(found), offset)
 
     @operation("GET /findings/{finding_id}", "findings:read", tool=True)
     def get(
@@ -69,7 +70,7 @@ class Findings(Area):
         that was merged gives the finding that it is now part of."""
         finding = self.stored(finding_id)
         return FindingDetail(
-            **vars(_summary(finding)),
+            **vars(_summary(finding, len(finding.evidence_ids))),
             evidence=self._page(finding.evidence_ids, limit, offset),
             counter_evidence=self._page(finding.counter_evidence_ids, COUNTER_EVIDENCE_SHOWN, 0),
         )
@@ -118,10 +119,10 @@ class Findings(Area):
     def _changed(self, finding_id: str) -> FindingSummary:
         finding = self.stored(finding_id)
         self._store.chores.add(("regroup", finding.study))
-        return _summary(finding)
+        return _summary(finding, len(finding.evidence_ids))
 
 
-def _summary(finding: Finding) -> FindingSummary:
+def _summary(finding: Finding, evidence_count: int) -> FindingSummary:
     names = (field.name for field in fields(FindingSummary) if field.name != "evidence_count")
     shared = {name: getattr(finding, name) for name in names}
-    return FindingSummary(**shared, evidence_count=len(finding.evidence_ids))
+    return FindingSummary(**shared, evidence_count=evidence_count)

@@ -1,15 +1,16 @@
 """Does the chores that changes leave: extraction, grouping and reports."""
 
+import asyncio
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from thinkaloud.store.chores import Chore
+from thinkaloud.errors import Failure
+from thinkaloud.store import Store
 
 if TYPE_CHECKING:
     from thinkaloud.workspace import Workspace
@@ -28,46 +29,47 @@ def is_served(folder: Path) -> bool:
         return True
 
 
-def do_chores(workspace: "Workspace", *, jobs_running: bool) -> None:
-    """Each is done once, however often it was asked for. A crash leaves it to be done again."""
-    store = workspace.store
-    if not (due := store.chores.due()):
-        return
-    from thinkaloud import evidence, jobs
+def do_chores(workspace: "Workspace") -> None:
+    """All of them, here and now, for when no server is running."""
+    from thinkaloud.evidence import JobModels
+    from thinkaloud.refreshing import refresh
 
-    if ids := [*filter(store.erasures.exists, _interviews(due, "extract"))]:
-        running: AbstractContextManager[None] = nullcontext()
-        if not jobs_running:
-            running = jobs.running_jobs(store, "command", workspace.settings)
-        with running:
-            failures = jobs.extract_all(ids)
-        store.chores.note_extractions(ids, failures)
+    store, settings = workspace.store, workspace.settings
+    if any(chore.kind == "extract" for chore in store.chores.due()):
+        from thinkaloud import jobs
+
+        with jobs.running_jobs(store, "command", settings):
+            extract_queued(store)
+    refresh(store, JobModels(settings))
+
+
+def extract_queued(store: Store) -> None:
+    from thinkaloud import jobs
+
+    due = [chore for chore in store.chores.due() if chore.kind == "extract"]
+    if ids := [*filter(store.erasures.exists, (chore.subject or "" for chore in due))]:
+        failures = jobs.extract_all(ids)
         for interview_id in filter(store.erasures.exists, failures):
             log.error("Extraction of %s failed: %s.", interview_id, failures[interview_id])
-    store.chores.done([chore for chore in due if chore.kind == "extract"])
-    for interview_id in filter(store.erasures.exists, _interviews(due, "report")):
-        _attempt(
-            f"The report of {interview_id}", partial(evidence.write_report, store, interview_id)
-        )
-    for study in {chore.subject for chore in due if chore.kind == "regroup"}:
-        _attempt(f"The findings of {study}", partial(_refresh_study, workspace, study))
     store.chores.done(due)
 
 
-def _interviews(due: Sequence[Chore], kind: str) -> list[str]:
-    return sorted({chore.subject for chore in due if chore.kind == kind and chore.subject})
-
-
-def _refresh_study(workspace: "Workspace", study: str | None) -> None:
-    from thinkaloud import findings, jobs, reports
-
-    findings.regroup(workspace.store, study, jobs._models_for(workspace.settings).embedder)
-    reports.write_study_report(workspace.store, study)
-
-
-def _attempt(what: str, work: Callable[[], None]) -> None:
-    """One failure holds up no other chore. The next change to the same thing tries again."""
+async def refresh_apart(workspace: "Workspace") -> None:
+    """Runs `thinkaloud.refreshing`, if there is anything for it to do."""
+    due = await asyncio.to_thread(workspace.store.chores.due)
+    if all(chore.kind == "extract" for chore in due):
+        return
+    folders = (str(workspace.store.folder), str(workspace.settings.models or ""))
+    # Isolated from the working folder's modules, and from the terminal's Ctrl-C.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "thinkaloud.refreshing", *folders),
+        stdin=asyncio.subprocess.DEVNULL,
+        start_new_session=True,
+    )
     try:
-        work()
-    except Exception as error:
-        log.error("%s could not be refreshed: %s", what, error)
+        if status := await process.wait():
+            raise Failure(f"Refreshing the reports ended with status {status}.")
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()

@@ -5,6 +5,8 @@ import uuid
 import sqlalchemy as sa
 from alembic import op
 
+from thinkaloud.store.words import words_row
+
 revision = "0002"
 down_revision = "0001"
 
@@ -13,6 +15,7 @@ def upgrade() -> None:
     _create_access()
     _create_upkeep()
     _create_history()
+    _index_cards()
 
 
 def _create_access() -> None:
@@ -80,6 +83,19 @@ def _create_history() -> None:
         sa.Column("interview", sa.String(40), _of_interview(), nullable=False, index=True),
         sa.Column("before", sa.JSON, nullable=False),
     )
+
+
+def _index_cards() -> None:
+    listed = ["interview", "position", "id", "finding", "signal_type", "target_surface"]
+    op.create_index("ix_cards_listing", "cards", [*listed, "segment", "intensity", "confidence"])
+    of_card = sa.ForeignKey("cards.id", ondelete="CASCADE")
+    card_words = op.create_table(
+        "card_words",
+        sa.Column("card", sa.String(40), of_card, primary_key=True),
+        sa.Column("words", sa.Text, nullable=False),
+    )
+    stored = sa.select(sa.column("card", sa.JSON)).select_from(sa.table("cards"))
+    op.bulk_insert(card_words, [words_row(card) for card in op.get_bind().scalars(stored)])
 
 
 def _of_interview() -> sa.ForeignKey:
