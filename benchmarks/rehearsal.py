@@ -22,7 +22,7 @@ from thinkaloud.shop import create_shop
 
 FAULTS = {
     "hidden discount field": r"discount|promo|coupon|\bcode\b",
-    "unhelpful phone error": r"phone|invalid|error",
+    "unhelpful postcode error": r"postcode|invalid|error",
     "late shipping fee": r"shipping|\bfee\b|total|handling",
 }
 

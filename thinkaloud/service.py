@@ -85,6 +85,7 @@ async def serving(
             every(POLL_S, _in_thread(courier.poll_due)),
             every(RETRY_S, _in_thread(partial(finish_erasures, store))),
             every(HOUR_S, _in_thread(workspace.care.erase_overdue)),
+            every(HOUR_S, _in_thread(workspace.simulation.erase_expired_frames)),
             every(HOUR_S, _in_thread(partial(remove_leftovers, store))),
         ):
             await stack.enter_async_context(routine)

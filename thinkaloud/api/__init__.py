@@ -6,7 +6,7 @@ from functools import cache
 
 from aiohttp import web
 
-from thinkaloud.api import uploads
+from thinkaloud.api import simulation, uploads
 from thinkaloud.api.endpoints import Endpoint
 from thinkaloud.api.openapi import describe
 from thinkaloud.api.replies import PREFIX
@@ -18,6 +18,7 @@ from thinkaloud.workspace.operations import operations_of
 def endpoints_of(workspace: Workspace) -> list[Endpoint]:
     return [
         *map(Endpoint.of, operations_of(workspace)),
+        *simulation.endpoints(workspace),
         *uploads.endpoints(workspace),
     ]
 
@@ -35,3 +36,4 @@ def add_routes(app: web.Application, workspace: Workspace) -> None:
 
     app.add_routes([web.get(f"{PREFIX}/openapi.json", openapi)])
     app.add_routes(endpoint.as_route() for endpoint in endpoints)
+    simulation.add_frames_and_limits(app)

@@ -11,6 +11,8 @@ from thinkaloud.workspace.interviews import Interviews
 from thinkaloud.workspace.recurrence import Recurrence
 from thinkaloud.workspace.rehearsals import Rehearsals
 from thinkaloud.workspace.routing import Routing
+from thinkaloud.workspace.simulation import Simulation
+from thinkaloud.workspace.simulation_turns import SimulationTurns
 from thinkaloud.workspace.studies import Studies
 
 
@@ -32,6 +34,8 @@ class Workspace:
         self.recurrence = Recurrence(self)
         self.rehearsals = Rehearsals(self)
         self.routing = Routing(self)
+        self.simulation = Simulation(self)
+        self.simulation_turns = SimulationTurns(self)
         self.studies = Studies(self)
 
     @property

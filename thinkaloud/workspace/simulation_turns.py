@@ -1,0 +1,146 @@
+"""One turn of the decide-only API. A turn that fails records nothing."""
+
+import asyncio
+import hashlib
+import threading
+import time
+import uuid
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from inference.chat import ChatFailure
+from simulation.deciding import InvalidDecision, Observation, Session
+from simulation.frames import BadFrame, Frame, FrameTooLarge
+from simulation.leaks import leak_warnings
+from simulation.turns import Task, Turn, session_status
+from simulation.vision import PersonaRefused
+from thinkaloud.errors import BadInput
+from thinkaloud.store.sessions import StoredSession, StoredTurn
+from thinkaloud.workspace.errors import Conflict, Refusal
+from thinkaloud.workspace.operations import Area
+from thinkaloud.workspace.simulation_shapes import NewPerson, NewSession, NewTurn, TurnReply
+
+if TYPE_CHECKING:
+    from thinkaloud.rehearsal.casting import Cast
+    from thinkaloud.workspace import Workspace
+
+_FRAMES_LAST = {"30d": timedelta(days=30), "90d": timedelta(days=90)}
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class ModelFailed(Refusal):
+    status = 502
+
+
+class SimulationTurns(Area):
+    def __init__(self, workspace: "Workspace") -> None:
+        super().__init__(workspace)
+        self._cast: Cast | None = None
+        self._loading = threading.Lock()
+        self._deciding: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def take(self, given: NewTurn) -> TurnReply:
+        # A resend waits for the turn that it repeats, and then gets that one's decision.
+        async with self._deciding.setdefault(given.session_id, asyncio.Lock()):
+            session = await asyncio.to_thread(self._workspace.simulation.stored, given.session_id)
+            earlier = await asyncio.to_thread(self._store.sessions.turns, session.id)
+            if earlier and given.turn_index == earlier[-1].turn.index:
+                if earlier[-1].request_sha256 != _digest(given):
+                    raise _mismatch(session)
+                return _reply(given, earlier[-1], session.status)
+            _check_is_next(session, given.turn_index)
+            return await self._decide(session, [each.turn for each in earlier], given)
+
+    async def _decide(self, session: StoredSession, turns: list[Turn], given: NewTurn) -> TurnReply:
+        observation = await asyncio.to_thread(_observation, given)
+        cast, setup = await asyncio.to_thread(self._loaded), NewSession(**session.request)
+        deciding = Session(
+            cast.participant,
+            cast.resolver,
+            NewPerson(**session.person).persona(),
+            Task(instructions=setup.task.instructions or ""),
+            setup.decision_mode,
+            setup.resolver_guidance or "",
+        )
+        started = time.monotonic()
+        try:
+            turn = await deciding.decide(turns, observation, given.valid_actions)
+        except InvalidDecision as error:
+            raise ModelFailed("decision_invalid", f"{error} Try the same turn again.") from None
+        except PersonaRefused as error:
+            raise ModelFailed("persona_refused", f"{error} Do not resend it unchanged.") from None
+        except ChatFailure as error:
+            raise ModelFailed("model_unavailable", str(error)) from None
+        frame = observation.frame
+        facts = {
+            "observation_kinds": [block.type for block in given.observation],
+            "observation_width": frame.width,
+            "observation_height": frame.height,
+            "observation_sha256": frame.sha256,
+            "engine": cast.participant.engine,
+            "latency_ms": round((time.monotonic() - started) * 1000),
+            "frame_age_ms": given.frame_age_ms,
+        }
+        new = StoredTurn(str(uuid.uuid4()), datetime.now(UTC), _digest(given), turn, facts)
+        status = session_status([*turns, turn], setup.max_turns)
+        await asyncio.to_thread(self._keep, session.id, new, status, frame, setup)
+        return _reply(given, new, status)
+
+    def _keep(
+        self, session_id: str, new: StoredTurn, status: str, frame: Frame, setup: NewSession
+    ) -> None:
+        retention = setup.observation_retention or "none"
+        if not self._store.sessions.add_turn(session_id, new, status, _FRAMES_LAST.get(retention)):
+            session = self._workspace.simulation.stored(session_id)
+            _check_is_next(session, new.turn.index)  # It was closed while the model thought.
+            raise _mismatch(session)
+        if retention != "none":
+            self._store.frames.put(session_id, new.turn.index, frame.png)
+
+    def _loaded(self) -> "Cast":
+        with self._loading:
+            from thinkaloud.rehearsal.casting import Cast
+
+            self._cast = self._cast or Cast.load(self._workspace.settings)
+            return self._cast
+
+
+def _check_is_next(session: StoredSession, turn_index: int) -> None:
+    if session.status != "open":
+        message = f"This session has ended, as {session.status}."
+        raise Conflict("session_not_open", message, session_status=session.status)
+    if turn_index != session.turn_count:
+        raise _mismatch(session)
+
+
+def _mismatch(session: StoredSession) -> Conflict:
+    message = f"The next turn_index is {session.turn_count}."
+    return Conflict("turn_index_mismatch", message, expected_turn_index=session.turn_count)
+
+
+def _observation(given: NewTurn) -> Observation:
+    images = [block.data for block in given.observation if block.type == "image"]
+    if len(images) != 1:
+        raise BadInput(f"An observation has exactly one image block, not {len(images)}.")
+    try:
+        frame = Frame.from_base64(images[0])
+    except FrameTooLarge as error:
+        raise TooLarge("frame_too_large", str(error)) from None
+    except BadFrame as error:
+        raise BadInput(str(error)) from None
+    errors = (block.data for block in given.observation if block.type == "error")
+    return Observation(frame, tuple(errors))
+
+
+def _digest(given: NewTurn) -> str:
+    """A frame has grown older by the time that it is resent, so its age is left out."""
+    return hashlib.sha256(given.model_dump_json(exclude={"frame_age_ms"}).encode()).hexdigest()
+
+
+def _reply(given: NewTurn, stored: StoredTurn, status: str) -> TurnReply:
+    turn, warnings = stored.turn, list(leak_warnings(given.valid_actions))
+    return TurnReply(stored.id, turn.index, turn.decision, status, {"turns": 1}, warnings)
