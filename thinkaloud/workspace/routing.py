@@ -267,7 +267,7 @@ class Routing(Area):
             raise Refusal("tracker_required", "Say which tracker: linear or github.")
         if not choices:
             ways = ", or ".join(way for n, way in HOW_TO_CONNECT.items() if wanted in (None, n))
-            how = "Leave out --local" if self.settings.local else f"Set {ways}"
+            how = f"Set {ways}" + ", and leave out --local" * self.settings.local
             what = f"{LABELS[wanted]} is not" if wanted else "No tracker is"
             message = f"{what} connected. {how}; or export the finding as Markdown."
             raise Conflict("tracker_not_connected", message)
