@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	&& echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo setup test lint bench pin
+.PHONY: demo setup test lint pin
 
 demo: .venv/.installed
 	$(BIN)/thinkaloud demo
@@ -20,10 +20,6 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent check
-
-# SPEECH is a folder of WAV files with their text; see docs/benchmarks.md.
-bench: .venv/.installed-dev
-	$(BIN)/python -m benchmarks $(SPEECH)
 
 pin: .venv/.installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
