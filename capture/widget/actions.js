@@ -40,7 +40,8 @@ export async function runHostActions(flow) {
 
 /** @param {SiteFlow} flow */
 function takeNext({ interview, stage }) {
-  if (!interview?.view || !(interview.capturing || stage === "ended")) return;
+  const thanking = stage === "ended" && interview?.view?.status === "completed";
+  if (!interview?.view || !(interview.capturing || thanking)) return;
   interview.refresh();
   const { step, steps, final_host_actions } = interview.view;
   const number = step?.number ?? steps + 1;

@@ -7,13 +7,23 @@ import pytest
 
 from capture import events
 from tests.support.firefox import FIREFOX, firefox
+from tests.support.sound_card import sound_card
 from thinkaloud.store import Store
 
 
+@pytest.fixture
+def speakers():
+    """With no output device, Firefox never starts an audio context."""
+    with sound_card() as card:
+        yield card
+
+
 @pytest.mark.skipif(not FIREFOX and "CI" not in os.environ, reason="install Firefox to run this")
-async def test_a_study_with_a_companion_and_a_page_load_in_firefox(widget_server, site, tmp_path):
+async def test_a_study_with_a_companion_and_a_page_load_in_firefox(
+    widget_server, site, speakers, tmp_path
+):
     site.show("tasks", '<h1>Teapots</h1><a href="/success">Buy</a>', "", {})
-    async with firefox(tmp_path) as browser:
+    async with firefox(tmp_path, speakers.env) as browser:
         (page,) = await browser.windows()
         address = f"{site.url}/shop?participant=firefox&q=secret"
         await browser.send("browsingContext.navigate", context=page, url=address, wait="complete")

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import os
 import re
 import shutil
 from contextlib import asynccontextmanager
@@ -65,12 +66,16 @@ class Firefox:
 
 
 @asynccontextmanager
-async def firefox(profile):
+async def firefox(profile, env):
     lines = [f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in _PREFERENCES.items()]
     (profile / "user.js").write_text("\n".join(lines))
     arguments = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
     process = await asyncio.create_subprocess_exec(
-        FIREFOX, *arguments, stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
+        FIREFOX,
+        *arguments,
+        env=os.environ | env,
+        stdout=asyncio.subprocess.DEVNULL,
+        stderr=asyncio.subprocess.PIPE,
     )
     try:
         async with asyncio.timeout(WAIT_S):
