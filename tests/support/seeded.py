@@ -11,6 +11,7 @@ from debrief.checkpoints import SignalWriter
 from tests.extraction import interviews, nine_people
 from tests.support.speech import noise
 from tests.support.workspace import add_interviews
+from thinkaloud.tracking.watch import watch_study
 
 RUNNING, FAILED = "in_running", "books-1"
 
@@ -37,6 +38,23 @@ def seed(workspace):
     store.chores.note_extractions([FAILED], {FAILED: "The text model could not be loaded."})
     store.interviews.create(under_way(shoppers[2], RUNNING, "P12"), 1, "token-of-running")
     workspace.studies.create(template="discovery")
+
+
+def finding_about(workspace, words, **filters):
+    found = workspace.findings.list("checkout", **filters).items
+    return next(finding for finding in found if words in finding.title)
+
+
+def relapse(workspace):
+    """The postcode's error is marked fixed, and then one of three more people meets it."""
+    workspace.routing.mark_fixed(finding_about(workspace, "Invalid value").id)
+    everyone = nine_people.everyone()
+    later = [
+        replace(_begun(everyone[place], f"P{number}", hours_ago=0), id=f"in_{number}")
+        for number, place in enumerate((1, 3, 7), 13)
+    ]
+    add_interviews(workspace, "checkout", *later)
+    watch_study(workspace.store, "checkout")
 
 
 def under_way(record, interview_id, participant):

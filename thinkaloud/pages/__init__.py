@@ -10,12 +10,16 @@ from thinkaloud.pages import (
     housekeeping,
     interviews,
     media,
+    rehearsals,
     studies,
     uploads,
 )
 from thinkaloud.pages.problems import problem_pages
 
-_MODULES = (assets, delivery, evidence, findings, housekeeping, interviews, media, studies, uploads)
+_MODULES = (
+    *(assets, delivery, evidence, findings, housekeeping),
+    *(interviews, media, rehearsals, studies, uploads),
+)
 
 
 def add_routes(app: web.Application) -> None:

@@ -29,6 +29,12 @@ INTERVIEW_KINDS = {
     "preview": "Preview",
     "simulated": "Simulated",
 }
+REHEARSAL_STATUSES = {
+    "running": ("in_progress", "Running"),
+    "done": ("completed", "Done"),
+    "failed": ("failed", "Failed"),
+    "interrupted": ("aside", "Interrupted"),
+}
 MODE_ICONS = {"speak": "speak", "observe": "action", "talk": "interviewer"}
 ERASURE_CAUSES = {
     "withdrawn": "A participant withdrew",
@@ -53,6 +59,7 @@ DONE = {
     "saved": "Saved. Interviews already begun keep their script.",
     "activated": "The study is open to participants.",
     "paused": "Paused. Interviews under way go on.",
+    "rehearsing": "The rehearsal has begun.",
     "published": "Published.",
     "dismissed": "Dismissed.",
     "annotated": "Note saved.",

@@ -60,9 +60,10 @@ function warn() {
   release();
 }
 
-for (const button of document.querySelectorAll("button.play")) {
-  button.addEventListener("click", () => toggle(/** @type {HTMLElement} */ (button)));
-}
+document.addEventListener("click", ({ target }) => {
+  const button = target instanceof Element && target.closest("button.play");
+  if (button instanceof HTMLElement) toggle(button);
+});
 audio.addEventListener("playing", stopAtEnd);
 audio.addEventListener("timeupdate", stopAtEnd);
 audio.addEventListener("pause", () => audio.paused && release());

@@ -1,0 +1,132 @@
+"""Each page, filled with hostile text: accessible, within the window, and with text as text."""
+
+import asyncio
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from capture import events
+from tests.extraction import interviews
+from tests.support import linear_stand_in
+from tests.support.researcher import browsing
+from tests.support.seeded import FAILED, RUNNING, finding_about, under_way
+from tests.support.workspace import add_interviews, open_workspace
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+HOSTILE = "</textarea>\"'><img class=planted src=x>{{7*7}}"
+
+FAULTS = """async () => {
+  const { violations } = await axe.run({ preload: false });
+  return [
+    ...violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`)),
+    ...(document.querySelector(".planted") ? ["text became markup"] : []),
+    ...(document.documentElement.scrollWidth > innerWidth ? ["wider than the window"] : []),
+  ];
+}"""
+
+
+def plant(workspace, tmp_path):
+    """Puts the text wherever a participant, a page, a file or a colleague can."""
+    script = interviews.script(HOSTILE, HOSTILE, "url:/done", {"goal": HOSTILE})
+    script["segments"][1]["title"] = HOSTILE
+    url = f"javascript:{HOSTILE}"
+    b = interviews.begin(script).start(0, "task").visit(1, url, HOSTILE).click(2, HOSTILE)
+    interviews.show(b, 2.3, url, HOSTILE, HOSTILE)
+    b.say(4, f"I can't find the {HOSTILE} anywhere, {'x' * 90} is confusing.")
+    b.add(5, events.FellBack(HOSTILE, HOSTILE, HOSTILE))
+    record = replace(b.end(9, "stopped").finish(9, "stopped").build("hostile"), participant=HOSTILE)
+    add_interviews(workspace, "hostile", record)
+    running = under_way(replace(record, study="hostile"), "hostile-live", HOSTILE)
+    workspace.store.interviews.create(running, 1, None)
+    card = next(card for card in workspace.evidence.list(study="hostile").items if card.quote)
+    workspace.evidence.annotate(card.id, HOSTILE)
+    workspace.findings.rename(card.finding_id, HOSTILE)
+    workspace.findings.review(card.finding_id)
+    workspace.care.before_erasing.append(lambda _: [url, "https://tracker.test/ENG-7"])
+    workspace.care.erase_all(["in_9"], "withdrawn")
+    turns = [{"speaker": HOSTILE, "text": "What happened?"}, {"speaker": "Bo", "text": HOSTILE}]
+    (file := tmp_path / "call.json").write_text(json.dumps(turns))
+    return card, workspace.interviews.import_file(file, f"{HOSTILE}.json")
+
+
+def pages_of(workspace, tmp_path):
+    """Those that show the hostile text, and the others."""
+    card, imported = plant(workspace, tmp_path)
+    key, candidate = workspace.access.create_key(HOSTILE), workspace.recurrence.list().items[0]
+    said = f"/interviews/hostile/utterances/{card.utterance_id}"
+    hostile = (
+        *("/", "/studies/hostile", "/live", "/notices", "/keys", f"/keys/{key.id}/revoke"),
+        *("/interviews", "/interviews/hostile", "/interviews/hostile/erase"),
+        *("/interviews/hostile/outcome?task=task", f"{said}/card", f"{said}/correct"),
+        *(f"/interviews/{imported.id}", f"/interviews/{imported.id}/roles"),
+        *(f"/inbox?card={card.id}&done=moved&undo={card.id}", f"/evidence/{card.id}"),
+        *(f"/evidence/{card.id}/note", f"/evidence/{card.id}/move", "/findings"),
+        *(f"/findings/{card.finding_id}{sheet}" for sheet in ("", "/rename", "/merge", "/split")),
+        "/studies/hostile/rehearse",
+    )
+    others = (
+        *("/studies", "/studies/hostile/script", "/upload", "/keys/new", "/nowhere"),
+        *("/interviews/rail-1", f"/interviews/{FAILED}", f"/interviews/{RUNNING}"),
+        *("/findings?simulated=1", f"/findings/{finding_about(workspace, 'Invalid value').id}"),
+        *(
+            f"/findings/{card.finding_id}/send",
+            "/recurrence",
+            f"/recurrence/{candidate.id}/confirm",
+        ),
+    )
+    return hostile, others
+
+
+async def faults_on(page, path):
+    await page.goto(path)
+    return [f"{path}: {fault}" for fault in await page.evaluate(FAULTS)]
+
+
+@pytest.fixture
+def linear(monkeypatch):
+    with linear_stand_in.serving() as stand_in:
+        for name, value in stand_in.env.items():
+            monkeypatch.setenv(name, value)
+        yield
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 375)])
+@pytest.mark.usefixtures("linear")
+async def test_every_page_is_accessible_and_text_stays_text(
+    browser, workspace, tmp_path, scheme, width
+):
+    hostile, others = await asyncio.to_thread(pages_of, workspace, tmp_path)
+    window = {"color_scheme": scheme, "viewport": {"width": width, "height": 800}}
+    faults = []
+    async with browsing(browser, workspace, **window) as page:
+        await page.add_init_script(path=AXE)
+        for path in (*hostile, *others):
+            faults += await faults_on(page, path)
+            shown = await page.evaluate(
+                "[document.body.textContent, ...[...document.querySelectorAll('input')]"
+                ".map((input) => input.value)].join()"
+            )
+            assert ("Go to your studies" in shown) == (path == "/nowhere"), path
+            assert path in others or HOSTILE in shown, path
+    assert not faults, "\n".join(faults)
+
+
+async def test_every_empty_page_is_accessible_and_offers_a_next_step(browser, tmp_path):
+    with open_workspace(tmp_path) as empty:
+        async with browsing(browser, empty) as page:
+            await page.add_init_script(path=AXE)
+            for path in ("/", "/live", "/interviews", "/inbox", "/findings", "/recurrence"):
+                assert await faults_on(page, path) == []
+                assert await page.locator(".blank").get_by_role("link").count()
+
+
+async def test_a_sheet_is_accessible_over_its_page(page):
+    await page.add_init_script(path=AXE)
+    await page.goto("/inbox")
+    await page.keyboard.press("m")
+    await page.get_by_role("dialog", name="Move to a finding").wait_for()
+    assert await page.evaluate(FAULTS) == []

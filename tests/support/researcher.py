@@ -1,0 +1,47 @@
+"""A researcher's browser, signed in to a workspace in this process."""
+
+from contextlib import asynccontextmanager
+
+from playwright.async_api import expect
+
+from tests.support.workspace import client_of
+
+WAIT_MS = 30_000  # only ever reached by a failure, or on a busy machine
+
+expect.set_options(timeout=WAIT_MS)
+
+
+@asynccontextmanager
+async def browsing(browser, workspace, **options):
+    """Fails on leaving if a script threw, the policy refused something, or a request left."""
+    async with client_of(workspace) as client:
+        origin, faults = str(client.make_url("")), []
+        options = {"viewport": {"width": 1440, "height": 900}, **options}
+        async with await browser.new_context(base_url=origin, **options) as context:
+
+            def check_message(message):
+                if "Content Security Policy" in message.text:
+                    faults.append(message.text)
+
+            def check_request(request):
+                if request.url.startswith("http") and not request.url.startswith(origin):
+                    faults.append(request.url)
+
+            context.on("console", check_message)
+            context.on("request", check_request)
+            context.on("weberror", lambda error: faults.append(error.error))
+            page = await context.new_page()
+            code = workspace.access.sign_in_link().partition("?")[2]
+            await context.request.get(f"/sign-in?{code}", max_redirects=0)
+            yield page
+        assert not faults
+
+
+async def press(scope, name):
+    """Clicks the button, link or menu of exactly this name."""
+    button, link = (scope.get_by_role(role, name=name, exact=True) for role in ("button", "link"))
+    await button.or_(link).or_(scope.locator(f'summary:text-is("{name}")')).first.click()
+
+
+async def announced(page, words):
+    await expect(page.locator("#toasts")).to_contain_text(words)
