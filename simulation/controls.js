@@ -56,7 +56,7 @@
     for (const part of element.querySelectorAll("*")) {
       const box = part.getBoundingClientRect();
       const unseen = part.localName === "select" || (box.width <= 1 && box.height <= 1);
-      if (unseen && part.innerText && getComputedStyle(part).display !== "contents") {
+      if (unseen && part.innerText && part.checkVisibility() && part.localName !== "option") {
         text = text.replace(part.innerText, "");
       }
     }

@@ -12,7 +12,7 @@ from playwright.async_api import ElementHandle, Error, Frame, Page
 
 from simulation.actions import MAX_ACTIONS, MAX_OPTIONS, Action
 
-_PATIENCE_MS = 5000
+_PATIENCE_MS = 15_000
 _KEYED_TYPES = (None, "text", "search", "email", "password", "tel", "url")
 _MOST_KEYSTROKES = 80
 

@@ -46,7 +46,7 @@ _TYPING = tuple(
         rf"^{_TYPES} (?P<target>(?:my|the|a) .+?)[,:] (?P<value>.+)$",
         r"^(?P<target>search|look)(?: the \w+)? (?:for|up) (?P<value>.+)$",
         r"^(?:set|change|update) (?P<target>.+?) to (?P<value>.+)$",
-        r"^(?P<target>say|reply|ask|tell \w+|rename .+? to|(?:name|call) it)[:,]? (?P<value>.+)$",
+        r"^(?P<target>say|ask|tell \w+|rename .+? to|(?:name|call) it)[:,]? (?P<value>.+)$",
     )
 )
 _VALUE_LIKE = re.compile(r"\S+@\S+\w|\b[A-Z]{4,}\d*\b|\+?\b[\w-]*\d[\w/.-]*(?: \d\w*)*\b")

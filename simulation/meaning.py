@@ -18,7 +18,8 @@ _FILLER = frozenset(
     """a an the this that these those my your our their his her its it them me i you we to of for
     from with at by and or is are be am was so as into onto in on some any please just now then
     there here what which where how about can could would will do does did one thing s again bit
-    little button link field box icon tab option control page screen section""".split()  # noqa: SIM905
+    little instead other another button link field box icon tab option control page screen
+    section""".split()  # noqa: SIM905
 )
 _COMPOUNDS = {
     r"(log|sign)(ging|ing)?[ -]?(me )?(in|on)(to)?": "login",
@@ -34,20 +35,29 @@ _COMPOUNDS = {
     r"look (for|up)": "search",
     r"(carry|move|go) on": "continue",
     r"pick up": "grab",
+    r"take (.+) (?:out of|off)": r"remove \1 from",
+    r"louder": "volume up",
+    r"quieter|softer": "volume down",
+    r"brighter": "brightness up",
+    r"dimmer|darker": "brightness down",
+    r"warmer|hotter": "temperature up",
+    r"cooler|colder": "temperature down",
+    r"faster": "speed up",
+    r"slower": "speed down",
 }
 _SYNONYMS = """cart basket bag trolley | remove delete discard trash bin erase | add create new
 | edit change modify update amend rename | discount promo coupon voucher promotion promotional
 | buy purchase order | price pricing cost fee | shipping delivery postage | search find
 | settings preferences configuration | help support faq assistance | continue next proceed
-| previous prev earlier | close dismiss | accept agree allow | decline reject refuse deny
+| previous prev earlier | close dismiss shut | accept agree allow | decline reject refuse deny
 | register join | phone telephone mobile | postcode zip | city town | submit send | begin start
 | book reserve reservation booking | account profile | photo picture image pic | mute silence
-| louder raise increase | quieter lower decrease reduce softer | complete done finish finished
+| up raise increase higher top | down lower decrease reduce bottom | complete done finish finished
 | tv television telly | quantity qty | refund return | notification alert | hours opening
 | people guests persons adults
 | download export | grab take | favourite favorite wishlist | state county province region"""
 _OPPOSITES = """add remove | login logout | login register | continue previous | accept decline
-| louder quieter | up down | left right | open close | on off | in out | show hide | start stop
+| up down | left right | open close | on off | in out | show hide | start stop
 | enable disable | subscribe unsubscribe | lock unlock | upload download | undo redo | first last
 | min max | more fewer | save cancel | import download | north south | east west"""
 
@@ -118,7 +128,7 @@ class Meaning:
         first, second = self._embed([one, other])
         return float(first @ second)
 
-    def coverage(self, wanted: str, offered: str) -> float:
+    def coverage(self, wanted: str, offered: str, weights: Sequence[float] | None = None) -> float:
         """The share of the words in `wanted` for which `offered` has a word of like meaning."""
         ours, theirs = content_words(wanted), content_words(offered)
         if not ours or not theirs:
@@ -127,7 +137,8 @@ class Meaning:
         nearest = (vectors[: len(ours)] @ vectors[len(ours) :].T).max(axis=1)
         related = 0.8 * np.clip((nearest - _RELATED_FROM) / (_RELATED_AT - _RELATED_FROM), 0, 1)
         same = senses(offered)
-        return float(np.mean(np.maximum(related, [_sense(word) in same for word in ours])))
+        covered = np.maximum(related, [_sense(word) in same for word in ours])
+        return float(np.average(covered, weights=weights))
 
     def scent(self, wanted: str, label: str) -> float:
         """From about 0 for an unrelated label to 1 for the very words."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,9 @@ _SAME_LABEL = 0.84
 _OPTION_FITS = 0.55
 _OPTIONS_WEIGHED = 40
 _GESTURES = re.compile(r"^(click|tap|press|type into|choose from|type|choose)\b(?= \w| \")", re.I)
+_LIGHT_VERBS = re.compile(
+    "make|turn|take|get|go|switch|change|put|keep|give|head|set|use|show|see|open"
+)
 _DENIAL = re.compile(r"\b(?:not|never|doesn['’]t|isn['’]t|rather than)\b([^.;,]*)", re.IGNORECASE)
 _ANY_OPTION = re.compile(r"\b(first|any|an|some) (option|one|choice)\b", re.IGNORECASE)
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -55,12 +59,16 @@ class KeylessResolver:
         offers = [_offer(action, guidance) for action in actions]
         named = [offer for offer in offers if _is_named(intent, offer)]
         self._meaning.prepare(t for offer in named or offers for t in (*offer.names, *offer.notes))
+        commonness = Counter(sense for offer in offers for sense in senses(" ".join(offer.names)))
         best, bar = None, _FITS_A_QUOTATION if intent.is_literal else _FITS
         for offer in named or offers:
             arguments = self._arguments(intent, offer)
             if arguments is None:
                 continue
-            fit = self._fit_by_name(intent, offer) if named else self._fit(intent, offer, arguments)
+            if named:
+                fit = self._fit_by_name(intent, offer)
+            else:
+                fit = self._fit(intent, offer, arguments, commonness)
             if fit > bar:
                 best, bar = Match("matched", offer.action.name, arguments), fit
         unmet = f"Wanted to {intent.words[0].lower()}{intent.words[1:]}, and found no way to."
@@ -70,7 +78,9 @@ class KeylessResolver:
         beside = self._meaning.coverage(intent.beside, offer.beside)
         return 1 + spelling_likeness(intent.target, offer.label) + beside
 
-    def _fit(self, intent: Intent, offer: _Offer, arguments: dict[str, str]) -> float:
+    def _fit(
+        self, intent: Intent, offer: _Offer, arguments: dict[str, str], commonness: Counter[str]
+    ) -> float:
         meaning, properties = self._meaning, offer.action.parameters.properties
         options = " ".join(value for name, value in arguments.items() if properties[name].enum)
         if intent.is_literal and spelling_likeness(intent.target, options) >= _SAME_LABEL:
@@ -85,10 +95,14 @@ class KeylessResolver:
         names = [f"{name} {options}".strip() for name in offer.names]
         texts = [*names, *offer.notes, *filter(None, [options])]
         everything = " ".join([*texts, offer.beside, *properties])
+        said = f"{wanted} {intent.words}"
+        covered = meaning.coverage(
+            wanted, everything, _weights(wanted, commonness, intent.gesture == "other")
+        )
         fit = (
             0.40 * max(meaning.cosine(wanted, text) for text in texts)
-            + 0.35 * meaning.coverage(wanted, everything)
-            + 0.25 * max(meaning.coverage(text, f"{wanted} {intent.words}") for text in texts)
+            + 0.35 * covered
+            + 0.25 * max(meaning.coverage(text, said, _weights(text, commonness)) for text in texts)
         )
         is_denied = senses(wanted) & (senses(offer.denied) - senses(offer.names[0]))
         if is_denied or are_opposed(intent.words, " ".join(names)):
@@ -96,7 +110,7 @@ class KeylessResolver:
         if not offer.action.parameters.properties and intent.gesture == "type":
             fit *= 0.7
         if offer.takes_text and intent.gesture != "type" and not any(arguments.values()):
-            fit *= 0.85
+            fit *= 0.75
         return fit
 
     def _arguments(self, intent: Intent, offer: _Offer) -> dict[str, str] | None:
@@ -122,6 +136,8 @@ class KeylessResolver:
         return arguments
 
     def _option(self, said: str, options: Sequence[str]) -> str | None:
+        if {"up", "down"} == set(options):
+            said = re.sub("previous", "down", re.sub("next", "up", said))
         numbered = " ".join(
             str(_NUMBER_WORDS.index(word)) if word in _NUMBER_WORDS else word
             for word in said.lower().split()
@@ -138,7 +154,7 @@ class KeylessResolver:
                 self._meaning.coverage(option, said), spelling_likeness(option, said) - 0.25
             )
             for option in near[:_OPTIONS_WEIGHED]
-            if not are_opposed(said, option) and not option.isdigit()
+            if not are_opposed(said, option) and not _differ_in_number(said, option)
         }
         best = max(fits, key=fits.__getitem__, default=None)
         # "Express (1-2 days)" is picked by one word, so long as no other option has that word.
@@ -162,6 +178,16 @@ def _offer(action: Action, guidance: str) -> _Offer:
     return _Offer(action, label, beside.strip('"'), names, tuple(filter(None, notes)), denied)
 
 
+def _weights(text: str, commonness: Counter[str], leads_with_verb: bool = False) -> list[float]:
+    """A word that many actions share says little. In "print this message", "print" says most."""
+    weights = []
+    for index, word in enumerate(content_words(text)):
+        shared_by = max((commonness[sense] for sense in senses(word)), default=0)
+        weight = 2.0 if leads_with_verb and index == 0 else 1.0
+        weights.append((0.3 if _LIGHT_VERBS.fullmatch(word) else weight) / max(1, shared_by) ** 0.7)
+    return weights
+
+
 def _is_named(intent: Intent, offer: _Offer) -> bool:
     """Whether the intent quotes this control's label, or as much of it as makes one line."""
     if not intent.is_literal:
@@ -172,6 +198,11 @@ def _is_named(intent: Intent, offer: _Offer) -> bool:
         if spelling_likeness(intent.target, label) >= _SAME_LABEL:
             return not are_opposed(intent.target, label)
     return bool(_as_word(intent.target).search(offer.label))
+
+
+def _differ_in_number(said: str, option: str) -> bool:
+    ours, theirs = (set(re.findall(r"\d+", text)) for text in (said, option))
+    return option.isdigit() or bool(ours and theirs and not ours & theirs)
 
 
 def _as_word(text: str) -> re.Pattern[str]:

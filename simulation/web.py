@@ -19,10 +19,11 @@ from simulation.frames import HEIGHT, WIDTH, BlankFrame, Frame
 from simulation.leaks import leak_warnings
 
 PATIENCE_S = 15.0
-"""For a screenshot, and for each call to `window.__ishEnv`."""
+"""For a page to load, for a screenshot, and for each call to `window.__ishEnv`."""
 SETTLE_LIMIT_S = 4.0
 """A page that never comes to rest is shown as it is after this long."""
 
+_FROZEN_AFTER_S = 90.0
 _LOOKS = 4
 _WEBGL_ADVICE = (
     "Headless browsers do not draw WebGL reliably. Use a headed browser on a real GPU, or for a "
@@ -113,8 +114,9 @@ class WebEnvironment:
         if url:
             await self._load(url)
         self._origins.add(_origin(page.url))  # The start may redirect, say to https or www.
-        await self._fence()
-        await self._settle()
+        async with _unless_frozen():
+            await self._fence()
+            await self._settle()
         return self
 
     async def meta(self) -> JsonValue:
@@ -126,6 +128,14 @@ class WebEnvironment:
         return await self._ask("state")
 
     async def look(self) -> Scene:
+        async with _unless_frozen():
+            return await self._look_patiently()
+
+    async def execute(self, name: str, arguments: Mapping[str, str]) -> str | None:
+        async with _unless_frozen():
+            return await self._execute(name, arguments)
+
+    async def _look_patiently(self) -> Scene:
         for looks_left in reversed(range(_LOOKS)):
             try:
                 if scene := await self._look():
@@ -140,7 +150,7 @@ class WebEnvironment:
                 await self._settle()
         raise BrokenEnvironment("The page keeps reloading.")
 
-    async def execute(self, name: str, arguments: Mapping[str, str]) -> str | None:
+    async def _execute(self, name: str, arguments: Mapping[str, str]) -> str | None:
         try:
             async with self._without_widget():
                 if self._controls:
@@ -247,18 +257,22 @@ class WebEnvironment:
         try:
             yield had_widget
         finally:
-            with suppress(Error):
-                await self.page.evaluate(_VEIL_WIDGET, False)
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self.page.evaluate(_VEIL_WIDGET, False), PATIENCE_S)
 
     async def _settle(self) -> None:
-        deadline = time.monotonic() + SETTLE_LIMIT_S
-        while time.monotonic() < deadline and not self.page.is_closed():
+        started = time.monotonic()
+        while not self.page.is_closed():
+            # A slow page is waited for far longer than a request that may be a long poll.
+            is_navigating = any(request.is_navigation_request() for request in self._pending)
+            if time.monotonic() - started > (PATIENCE_S if is_navigating else SETTLE_LIMIT_S):
+                break
             with suppress(Error):  # A navigation cuts the wait short, and it starts again.
                 was_loading = bool(self._pending)
                 await self.page.evaluate(_COME_TO_REST)
                 if not was_loading and not self._pending:
                     return
-        self._pending.clear()  # A long poll holds up one turn, not every turn.
+        self._pending.clear()
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("document", "stylesheet", "script", "fetch", "xhr", "font"):
@@ -285,6 +299,16 @@ class WebEnvironment:
             else:
                 self._notes.append("That leads to another site, which is not part of this task.")
                 await devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+
+
+@asynccontextmanager
+async def _unless_frozen() -> AsyncIterator[None]:
+    """A page that is stuck in a loop never answers at all."""
+    try:
+        async with asyncio.timeout(_FROZEN_AFTER_S):
+            yield
+    except TimeoutError:
+        raise BrokenEnvironment(f"The page has not responded for {_FROZEN_AFTER_S:g} s.") from None
 
 
 def _origin(url: str) -> tuple[str, str]:

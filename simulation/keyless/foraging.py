@@ -227,7 +227,7 @@ def _seek(now: Moment, given: Given) -> Move | None:
         now.suffer("missing", given.name)
         intent = f'enter "{given.value}" in a {given.name} field'
         return Move(intent, Deed(act="wish", label=given.name, value=given.value))
-    if vague and (now.memory.steps_back or now.chance.random() < now.traits.curiosity):
+    if vague and (now.memory.steps_back or now.chance.uniform(0.3, 1) < now.traits.curiosity):
         visit.opened = plain(vague.text)
         now.say("peek", "Uncertain", name=given.name, label=visit.opened)
         return now.click(vague, "dismiss")
@@ -237,7 +237,8 @@ def _seek(now: Moment, given: Given) -> Move | None:
 
 def _turn_back(now: Moment, given: Given) -> Move | None:
     memory = now.memory
-    hopeful = [title for title in memory.route[:-1] if memory.places[title].has_vague_label]
+    earlier = memory.route[:-1]
+    hopeful = [t for t, place in memory.places.items() if t in earlier and place.has_vague_label]
     if hopeful and not memory.steps_back and now.traits.patience + now.traits.thrift > 0.9:
         memory.returning_to = hopeful[-1]
         memory.places[hopeful[-1]].searched_for.clear()

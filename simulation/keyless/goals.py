@@ -45,7 +45,9 @@ _BARE_VALUES = re.compile(
     r"|(?<!\0)\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d][A-Z\d-]{4,}\b"
 )
 _NOT_A_NAME = re.compile(
-    rf"^(?:(?:{_VERB}|using|with|and|as|the|your|my|a|an|this|for|to|in|is)(?: |$))+", re.IGNORECASE
+    r"^(?:(?:add|create|make|write|post|send|invite|enter|use|apply|using|as|this|for|to|in)"
+    r"(?: |$))+",
+    re.IGNORECASE,
 )
 _CHANGES = re.compile(
     r"^(?:change|set|update|switch) (?:the |your )?(?P<name>.+?) to (?P<value>.+)", re.IGNORECASE
@@ -133,7 +135,7 @@ def _goal_of_kind(kind: Kind, verb: str, clause: str, values: list[str]) -> Goal
         givens += [replace(given, is_the_point=True) for given in _givens(head, values)]
         if not re.search(r"\b(cart|basket|bag)\b", rest):
             rest = re.sub(rf"( ?(called|named|titled|saying|for))? ?{_SLOT}", "", rest)
-            rest = re.sub("^ ?(?=to )", "something ", rest)
+            rest = re.sub("^ ?(?=to |$)", "an item ", rest)
     if kind == "tick":
         rest = re.sub(r" (as \w+|off|done|complete)$", "", rest)
     givens += [Given(f"number of {noun}", count) for count, noun in _AMOUNT.findall(clause)]

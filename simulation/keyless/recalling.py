@@ -125,7 +125,7 @@ def _candidates(
     visited = [_title(place) for place in memory.places if senses(place) & senses(asked)]
     if visited:
         return [f'I went through "{visited[0]}", and I have nothing particular to say about it.']
-    return ["I didn't see anything about that, so I can't say."]
+    return ["Nothing comes to mind about that."]
 
 
 def _named_episode(asked: str, episodes: Sequence[Episode], meaning: Meaning) -> Episode | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal
 
@@ -15,6 +15,7 @@ Look = Literal["button", "link", "option", "heading", "text"]
 _EDGE_CONTRAST = 6
 _LABEL_ABOVE_PX = 30
 _LABEL_BESIDE_PX = 220
+_BANNER_PX = 50
 _HEADING_SCALE = 1.22
 _PROMPTS = re.compile(r"^(-+|(please )?(select|choose|pick)\b.*)$", re.IGNORECASE)
 
@@ -53,6 +54,7 @@ class Screen:
 
 
 def see(pixels: Pixels, texts: Sequence[Text]) -> Screen:
+    texts = [part for text in texts for part in _separated(text)]
     boxes = list(_outlined_boxes(pixels))
     homes = {text: _smallest_around(text.box, boxes) for text in texts}
     buttons = {box for box in boxes if _is_button(box, _inside(box, homes))}
@@ -69,13 +71,26 @@ def see(pixels: Pixels, texts: Sequence[Text]) -> Screen:
         for text in texts
         if text not in used
     ]
-    worded = [text for text in texts if text not in used and re.search(r"[^\W\d]{3}", text.text)]
+    worded = [text for text in texts if text not in used and re.match(r"[^\W\d]{2}", text.text)]
     large = [text for text in worded if _type_size(text) >= _HEADING_SCALE * usual_size]
-    title = sorted(large, key=_type_size, reverse=True)[:2] or worded[:4]
+    large.sort(key=lambda text: (text.box.bottom < _BANNER_PX, -_type_size(text)))
+    title = large[:2] or worded[:4]
     fields.sort(key=lambda field: (field.box.top // 12, field.box.left))
     foot = pixels[-len(pixels) // 4 :: 3, :-20:3].astype(int)
     ends_here = bool(np.abs(foot - foot[-1]).max() < 12)
     return Screen(tuple(labels), tuple(fields), " / ".join(t.text for t in title), ends_here)
+
+
+def _separated(text: Text) -> Iterator[Text]:
+    """The links of a menu such as "Profile / Settings / Log out"."""
+    parts = list(re.finditer(r"[^\s/|·•](?:[^/|·•]*[^\s/|·•])?", text.text))
+    if len(re.findall(r" [/|·•] ", text.text)) < 2:
+        yield text
+        return
+    per_letter = text.box.width / len(text.text)
+    for part in parts:
+        left, right = (text.box.left + round(at * per_letter) for at in part.span())
+        yield replace(text, text=part[0], box=replace(text.box, left=left, right=right))
 
 
 def _outlined_boxes(pixels: Pixels) -> Iterator[Box]:
@@ -115,12 +130,12 @@ def _as_field(
 ) -> tuple[Field, Text] | None:
     """The field, and the text that names it."""
     words = [text for text in inside if len(text.text) > 1 or text.text.isdigit()]
-    if len(words) > 1 or not _has_border(pixels, box):
-        return None
     content = words[0] if words else None
-    if content and content.box.left - box.left > 70:
+    if len(words) > 1 or (content and content.box.left - box.left > 70):
         return None
     is_faint = content is not None and _is_faint(content)
+    if not _has_border(pixels, box, evenness=0.15 if is_faint else 0.3):
+        return None
     if content and box.height > 80 and not is_faint:
         return None
     name = _name_of(box, loose) or (content if is_faint else None)
@@ -137,7 +152,7 @@ def _as_field(
     return Field(label, box, "" if _PROMPTS.match(shown) else shown, is_menu), name
 
 
-def _has_border(pixels: Pixels, box: Box) -> bool:
+def _has_border(pixels: Pixels, box: Box, evenness: float) -> bool:
     """A table row has lines above and below it, but a field looks the same on all four sides."""
     y, x = int(box.middle), box.left + box.width // 2
     if (
@@ -157,7 +172,7 @@ def _has_border(pixels: Pixels, box: Box) -> bool:
     contrasts = [np.abs(side - fill).max() for side in sides]
     page = np.median(pixels[::16, ::16].reshape(-1, 3), axis=0)
     is_plain = fill.min() > 225 or np.abs(fill - page).max() < 45
-    return bool(is_plain and min(contrasts) >= max(9, 0.3 * max(contrasts)))
+    return bool(is_plain and min(contrasts) >= max(9, evenness * max(contrasts)))
 
 
 def _name_of(field: Box, texts: Sequence[Text]) -> Text | None:
@@ -228,7 +243,8 @@ def _is_red(ink: Sequence[int]) -> bool:
 
 def _is_faint(text: Text) -> bool:
     """As a placeholder is."""
-    return max(abs(ink - paper) for ink, paper in zip(text.ink, text.paper, strict=True)) < 150
+    contrast = max(abs(ink - paper) for ink, paper in zip(text.ink, text.paper, strict=True))
+    return contrast < 150 and max(text.ink) - min(text.ink) < 40
 
 
 def _type_size(text: Text) -> float:

@@ -1,0 +1,120 @@
+"""The keyless participant, with real OCR and embeddings, in a real browser."""
+
+import re
+
+import pytest
+import pytest_asyncio
+from aiohttp.test_utils import TestServer
+
+from simulation import web
+from simulation.deciding import Observation
+from simulation.turns import Persona, Turn
+from tests.simulation.walking import checkout_task, sites, walked
+from tests.support.apps import needs_node_modules, todomvc
+from thinkaloud.shop import create_shop
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+shared = pytest_asyncio.fixture(scope="module", loop_scope="module")
+
+DOGGED = Persona(name="Priya Garcia", bio="Patient, cautious, and on a tight budget.", seed=3)
+
+
+@shared
+async def browser():
+    async with web.browser() as browser:
+        yield browser
+
+
+@shared
+async def site():
+    async with sites() as server:
+        yield server.make_url
+
+
+@shared
+async def faulty(browser):
+    async with TestServer(create_shop("")) as shop:
+        return await walked(browser, shop.make_url("/cart"), checkout_task(), DOGGED)
+
+
+async def test_it_voices_the_three_faults_of_the_shop_and_still_orders(faulty):
+    assert (faulty.status, faulty.url.rpartition("/")[2]) == ("completed", "success")
+    assert "discount code" in faulty.unmet[0]
+    assert '"Error 422: invalid input"' in faulty.said
+    assert "$14.50 for shipping" in faulty.said
+    assert {"Confused", "Frustrated"} <= {turn.decision.sentiment for turn in faulty.turns}
+
+
+async def test_it_goes_back_for_a_code_that_it_could_not_place(faulty):
+    paths = [step.scene.url.rpartition("/")[2] for step in faulty.steps]
+    assert "cart" in paths[paths.index("review") :]
+    assert {"text": "WELCOME10"} in [turn.decision.arguments for turn in faulty.turns]
+
+
+async def test_a_session_resumed_from_stored_turns_decides_the_same(faulty):
+    stored = [Turn.model_validate_json(turn.model_dump_json()) for turn in faulty.turns]
+    for step in faulty.steps:
+        observation = Observation(step.scene.frame, step.turn.errors)
+        earlier = stored[: step.turn.index]
+        assert await faulty.session.decide(earlier, observation, step.scene.actions) == step.turn
+
+
+async def test_it_answers_a_debrief_from_what_it_saw_and_invents_nothing(faulty):
+    mind, talk = faulty.session.mind(faulty.turns), []
+    for question, expected in [
+        ("How did you feel about the total price?", r"\$62.00 to \$76.50"),
+        ("What did you expect instead?", "first total"),
+        ("You ran into an error on the postcode. What happened there?", "Error 422"),
+        ("What did you do next?", "I typed"),
+        ("What did you think of the live chat?", "Nothing comes to mind"),
+        ("How do you usually shop for gifts?", "only speak for what I saw"),
+        ("Overall, how did it go?", "Order confirmed"),
+    ]:
+        talk.append((question, await faulty.session.participant.answer(question, mind, talk)))
+        assert re.search(expected, talk[-1][1]), talk[-1]
+
+
+async def test_on_the_control_shop_it_finishes_without_complaint(browser):
+    async with TestServer(create_shop("", faults=False)) as shop:
+        walk = await walked(
+            browser, shop.make_url("/cart"), checkout_task(), DOGGED, "document.body.innerText"
+        )
+    assert "Order confirmed" in walk.truth
+    assert "Discount (WELCOME10)" in walk.truth
+    assert walk.unmet == []
+    feelings = {turn.decision.sentiment for turn in walk.turns}
+    assert feelings <= {"Neutral", "Confident", "Satisfied"}
+    mind = walk.session.mind(walk.turns)
+    reply = await walk.session.participant.answer("Where did you get stuck?", mind, [])
+    assert reply == "Nothing got in my way."
+
+
+@needs_node_modules
+async def test_it_completes_a_task_in_todomvc(browser):
+    task = 'Add "Buy milk" to the list, then mark "Buy milk" as done.'
+    truth = "[...document.querySelectorAll('li.completed')].map((item) => item.innerText.trim())"
+    with todomvc("") as url:
+        walk = await walked(browser, url, task, DOGGED, truth)
+    assert (walk.status, walk.truth) == ("completed", ["Buy milk"])
+
+
+@pytest.mark.parametrize("mode", ["intent", "direct"])
+async def test_it_works_a_canvas_through_the_pages_own_actions(browser, site, mode):
+    task, truth = "Turn on the television, then mute it.", "__ishEnv.state()"
+    walk = await walked(browser, site("/sites/television.html"), task, DOGGED, truth, mode)
+    assert (walk.status, walk.truth["on"], walk.truth["muted"]) == ("completed", True, True)
+
+
+async def test_it_fills_a_form_from_task_and_persona_and_corrects_it(browser, site):
+    persona = DOGGED.model_copy(update={"details": {"phone": "07700 900123"}})
+    task = "Book a table for 4 people on the terrace."
+    walk = await walked(browser, site("/sites/restaurant.html"), task, persona, "window.booking")
+    booking = {"person": "Priya Garcia", "phone": "07700900123", "guests": "4", "seat": "terrace"}
+    assert (walk.status, walk.truth) == ("completed", booking)
+
+
+async def test_it_says_what_it_could_not_find_and_gives_up(browser, site):
+    hurried = Persona(name="Ben Ito", bio="Always in a hurry.")
+    walk = await walked(browser, site("/sites/dashboard.html"), "Download an invoice.", hurried)
+    assert walk.status == "gave_up"
+    assert "download an invoice" in walk.unmet[0]

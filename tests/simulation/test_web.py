@@ -1,0 +1,176 @@
+"""The browser driver, on pages served from loopback."""
+
+import pytest
+import pytest_asyncio
+from aiohttp import web as http
+from aiohttp.test_utils import TestServer
+
+from simulation import web
+from simulation.deciding import Match
+from simulation.driver import BrokenEnvironment, walk
+from simulation.web import WebEnvironment
+from tests.simulation.scripted import Scripted
+from tests.simulation.walking import sites
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+shared = pytest_asyncio.fixture(scope="module", loop_scope="module")
+
+WIDGET = """addEventListener("DOMContentLoaded", () => {
+  const host = document.documentElement.appendChild(document.createElement("thinkaloud-widget"));
+  host.attachShadow({ mode: "open" }).innerHTML = `<style>:host { all: initial !important }</style>
+    <button style="position: fixed; inset: 0; width: 100%; background: red">Done</button>`;
+});"""
+
+
+@shared
+async def browser():
+    async with web.browser(software_webgl=True) as browser:
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def show(browser):
+    """Opens the given HTML. /away redirects to a second server, which counts its visitors."""
+    page, visitors, html = await web.new_page(browser), [], []
+
+    async def ours(request):
+        if request.path == "/away":
+            raise http.HTTPFound(other.make_url("/"))
+        return http.Response(
+            text=html[0].replace("OTHER", str(other.make_url("/"))), content_type="text/html"
+        )
+
+    async def theirs(request):
+        visitors.append(request.path)
+        return http.Response(text="Elsewhere")
+
+    async def show(body):
+        html.append(f"<!doctype html>{body}")
+        return await WebEnvironment.open(page, str(site.make_url("/")))
+
+    apps = http.Application(), http.Application()
+    for app, handler in zip(apps, (ours, theirs), strict=True):
+        app.router.add_get("/{path:.*}", handler)
+    async with TestServer(apps[0]) as site, TestServer(apps[1]) as other:
+        show.page, show.visitors = page, visitors
+        yield show
+        await page.close()
+
+
+async def described(environment):
+    return [action.description for action in (await environment.look()).actions[:-4]]
+
+
+async def test_only_what_a_person_could_see_is_declared(show):
+    environment = await show("""
+      <p>Socks <button>Remove</button><p>Hat <button>Remove</button>
+      <p><label>Size <select><option>S<option>M</select></label> <input placeholder="Code">
+      <button hidden>Hidden</button> <details><summary>More</summary><a href=/>Folded</a></details>
+      <p style="position: relative"><button>Covered</button>
+        <b style="position: absolute; inset: 0; background: grey"></b>
+      <p><iframe srcdoc="<button>Pay</button>"></iframe>
+      <p style="margin-top: 700px"><a href=/>Far down</a>""")
+    assert await described(environment) == [
+        'Click the "Remove" button next to "Socks"',
+        'Click the "Remove" button next to "Hat"',
+        'Choose from the "Size" menu',
+        'Type into the "Code" field',
+        'Click the "More" button',
+        'Click the "Pay" button',
+    ]
+    assert await environment.execute("choose_size", {"option": "M"}) is None
+    assert await environment.execute("type_code", {"text": "a'b\"</p>"}) is None
+    values = "[...document.querySelectorAll('select, input')].map((each) => each.value)"
+    assert await show.page.evaluate(values) == ["M", "a'b\"</p>"]
+    await environment.execute("scroll", {"direction": "down"})
+    assert 'Click the "Far down" link' in await described(environment)
+
+
+async def test_what_a_screenshot_cannot_show_is_told_as_an_error(show):
+    environment = await show("""<form><label>Email <input required></label><button>Send</button>
+      </form><button disabled>Pay</button><button onclick="alert('Sold out')">Buy</button>""")
+    await environment.look()
+    assert 'the "Email" field' in await environment.execute("click_send", {})
+    assert "greyed out" in await environment.execute("click_pay", {})
+    assert "Sold out" in await environment.execute("click_buy", {})
+    assert "no earlier page" in await environment.execute("go_back", {})
+
+
+async def test_it_stays_on_the_origin_and_in_one_tab(show):
+    environment = await show("""<a href=OTHER>Link</a> <a href=/away>Redirect</a>
+      <a href=OTHER target=_blank>Tab</a> <button onclick="window.open('OTHER')">Popup</button>
+      <a href=/inner target=_blank>Inner</a>""")
+    start = (await environment.look()).url
+    for name in ("click_link", "click_redirect", "click_tab", "click_popup"):
+        assert "another site" in await environment.execute(name, {})
+        assert (await environment.look()).url == start
+    assert await environment.execute("click_inner", {}) is None
+    assert (show.page.url, show.visitors) == (f"{start}inner", [])
+
+
+async def test_the_widget_is_neither_seen_nor_in_the_way(show):
+    await show.page.add_init_script(WIDGET)
+    environment = await show("<button onclick='window.bought = true'>Buy</button>")
+    scene = await environment.look()
+    assert (scene.frame.width, scene.frame.height) == (1280, 800)
+    assert scene.frame.picture().getpixel((640, 10)) == (255, 255, 255)
+    assert await described(environment) == ['Click the "Buy" button']
+    await environment.execute("click_buy", {})
+    assert await show.page.evaluate("window.bought")
+    assert await show.page.get_by_text("Done").is_visible()
+
+
+async def test_a_page_with_the_adapter_declares_and_executes_and_keeps_its_state(browser):
+    def press(button):
+        return "press it", Match("matched", "press", {"button": button}), "continue"
+
+    both = Scripted(press("Mute"), press("Turn on"), press("Subtitles"), (None, None, "done"))
+    async with sites() as server, await web.new_page(browser) as page:
+        environment = await WebEnvironment.open(
+            page, str(server.make_url("/sites/television.html"))
+        )
+        steps = [step async for step in walk(both.session(), environment)]
+        assert (await environment.meta())["kind"] == "device"
+        state = await environment.state()
+    assert [action.name for action in steps[0].scene.actions] == ["press"]
+    errors = [shown.errors for _, shown in both.shown]
+    assert errors == [(), ("The set is off.",), (), ("This programme has no subtitles.",)]
+    assert state["on"]
+    assert state["serial"] not in repr((both.shown, both.told))
+
+
+async def test_declared_actions_may_change_and_are_checked_each_turn(show):
+    environment = await show("""Cave <script>
+      const names = ["walk_to_treasure", "walk_to_treasure", "Bad Name"];
+      __ishEnv = { declaredActions: () => [{ name: names.shift(), description: "Walk" }] };
+    </script>""")
+    assert "walk_to_treasure may leak" in (await environment.look()).warnings[0]
+    assert (await environment.look()).warnings == ()
+    with pytest.raises(BrokenEnvironment, match=r"declaredActions\(\)\[0\]\['name'\]"):
+        await environment.look()
+
+
+async def test_software_webgl_is_drawn_and_a_blank_canvas_is_explained(show):
+    environment = await show("""<canvas></canvas><script>
+      const gl = document.querySelector("canvas").getContext("webgl");
+      const paint = (...colour) => { gl.clearColor(...colour); gl.clear(gl.COLOR_BUFFER_BIT) };
+      paint(0, 0, 1, 1);
+    </script>""")
+    assert (await environment.look()).frame.picture().getpixel((50, 50)) == (0, 0, 255)
+    await show.page.evaluate("paint(1, 1, 1, 1)")
+    with pytest.raises(BrokenEnvironment, match=r"canvas .* is blank.*headed.*swiftshader"):
+        await environment.look()
+
+
+async def test_an_address_that_is_not_a_site_is_refused(show):
+    with pytest.raises(BrokenEnvironment, match="not a web address"):
+        await WebEnvironment.open(show.page, "shop.test/cart")
+
+
+async def test_a_frozen_page_is_reported_and_not_waited_for(show, monkeypatch):
+    environment = await show("<button onclick='for (;;);'>Spin</button>")
+    await environment.look()
+    monkeypatch.setattr(web, "_FROZEN_AFTER_S", 0.5)
+    monkeypatch.setattr(web, "PATIENCE_S", 0.1)
+    with pytest.raises(BrokenEnvironment, match="has not responded"):
+        await environment.execute("click_spin", {})
