@@ -22,8 +22,6 @@ class Step(BaseModel):
     t_ms: int
     decision: Decision
     error: str | None = None
-    wish_id: int | None = None
-    """For a `no_match`, the utterance that says what they wanted."""
     afterwards: bool = False
     """A last look, after the task had ended. It is neither acted on nor in the record."""
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Annotated
@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from capture.events import Acted, ClickIgnored, PageEvent
+from simulation.driver import BrokenEnvironment
 from simulation.rehearsal import PersonTime
+from studies.script import Script
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
 VERDICT_S = 1.15
 """The widget gives a page a second to react before it calls a click ignored."""
+START_LIMIT_S = 15
 _EVENT_MS = 20
 
 _EVENT: TypeAdapter[PageEvent] = TypeAdapter(Annotated[PageEvent, Field(discriminator="type")])
@@ -29,13 +32,11 @@ _EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function) (\w+))", r
 # snippet stand down, so no simulated participant is ever enrolled as a person.
 _HOST = """
 const KEY = "thinkaloud-rehearsal";
-const { attempt } = modules["guest.js"];
+const { attempt, safely } = modules["guest.js"];
 const send = window.__thinkaloudCaptured;
-const early = [];
-window.thinkaloud = { track: (name) => void early.push(name) };
 const interview = {
   capturing: true,
-  saved: { rules },
+  saved,
   refresh: () => Object.assign(interview.saved, attempt(() => JSON.parse(sessionStorage[KEY]))),
   save(changes) {
     Object.assign(interview.saved, changes);
@@ -43,12 +44,14 @@ const interview = {
   },
   link: { now: Date.now, report: (event, at) => void send(JSON.stringify(event), at ?? 0) },
 };
-addEventListener("DOMContentLoaded", () => {
-  const watcher = new modules["page.js"].PageWatcher(interview, document.createElement("div"));
-  watcher.follow();
-  window.thinkaloud.track = (name) => watcher.track(name);
-  early.forEach(window.thinkaloud.track);
-});
+const watcher = new modules["page.js"].PageWatcher(interview, document.createElement("div"));
+const begun = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+begun.then(() => watcher.follow());
+for (const type of ["click", "submit", "change"]) {
+  addEventListener(type, safely((event) => watcher.act(event)), true);
+}
+const track = (name) => void begun.then(() => watcher.track(name));
+window.thinkaloud = { track, start() {}, identify() {}, on: () => () => {} };
 """
 
 
@@ -58,14 +61,26 @@ class PageCapture:
         self._on_event = on_event
         self._clicks_ms: dict[float, int] = {}
         self._quiet_at = 0.0
+        self._heard = asyncio.Event()
 
-    async def attach(self, page: "Page", rules: Sequence[str]) -> None:
+    async def attach(self, page: "Page", script: Script) -> None:
         """Before the page loads anything."""
+        saved = {
+            "rules": [str(segment.rule) for segment in script.segments if segment.rule],
+            "invitation": {"has_tasks": True, "allowed_query": script.study.allowed_query},
+        }
         await page.expose_function("__thinkaloudCaptured", self._take)
         await page.add_init_script(
             f"if (window === top && /^https?:/.test(location.href)) {{\n"
-            f"const rules = {json.dumps(list(rules))}, modules = {{}};\n{_bundle()}{_HOST}}}"
+            f"const saved = {json.dumps(saved)}, modules = {{}};\n{_bundle()}{_HOST}}}"
         )
+
+    async def started(self) -> None:
+        """Without capture no rule could fire, and the script would get the blame."""
+        try:
+            await asyncio.wait_for(self._heard.wait(), START_LIMIT_S)
+        except TimeoutError:
+            raise BrokenEnvironment("Clicks and pages cannot be captured on this page.") from None
 
     async def caught_up(self) -> None:
         """Waits for the outline and the verdict that follow an action, which a person's next
@@ -77,6 +92,7 @@ class PageCapture:
             event = _EVENT.validate_json(text)
         except ValidationError:  # The page can call this too.
             return
+        self._heard.set()
         if isinstance(event, ClickIgnored):
             self._on_event(self._clicks_ms.get(page_time, self._clock.now_ms()), event)
             return

@@ -100,10 +100,9 @@ class Sitting:
         return Record(interview_id, script, now, entries, label, script.study.handle, "simulated")
 
     async def _take_part(self, page: Page, url: str) -> None:
-        rules = [str(segment.rule) for segment in self._script.segments if segment.rule]
-        await self._capture.attach(page, rules)
+        await self._capture.attach(page, self._script)
         site = await WebEnvironment.open(page, url)
-        await self._capture.caught_up()
+        await self._capture.started()
         self._seat.tell(wire.ClaimAudio(microphone=False))
         for segment in self._script.segments:
             if self._is_on(segment) and segment.mode == "observe":
@@ -180,23 +179,20 @@ class Sitting:
         if step.afterwards:
             return False
         self._clock.look()
-        await self._say(decision.comment, segment)
+        self._say(decision.comment, segment)
         if decision.resolution == "no_match":
-            step.wish_id = await self._say(_wish(decision), segment)
+            self._say(_wish(decision), segment)
         self._clock.act(decision)
         await self._ledger.settled()
         return self._is_on(segment)
 
-    async def _say(self, text: str, segment: Segment) -> int | None:
-        """Returns the utterance's id."""
+    def _say(self, text: str, segment: Segment) -> None:
         if not text.strip():
-            return None
+            return
         start_ms = self._clock.now_ms()
         self._clock.speak(text)
         said = events.ParticipantSaid(text, self._clock.now_ms())
         self._ledger.post(Captured(start_ms, said, segment.id))
-        entries = (await self._ledger.settled()).entries
-        return next(entry.id for entry in reversed(entries) if entry.event is said)
 
     async def _catch_up(self) -> None:
         await self._capture.caught_up()
@@ -225,6 +221,7 @@ class Sitting:
 
 
 def _wish(decision: Decision) -> str:
+    """Evidence rests on what was said, so an unmet expectation is put into words."""
     intent = (decision.intent or "").rstrip(".")
     intent = re.sub(r"^I(?:'d| would)? (?:want|like|need|try) to ", "", intent)
     return f"I wish there was a way to {intent[:1].lower()}{intent[1:]}."

@@ -84,9 +84,3 @@ class RehearsalStore:
         with self._engine.connect() as connection:
             rows = connection.execute(query.order_by(interviews.c.started_at))
             return [(row.interview, Trace.model_validate(row.trace)) for row in rows]
-
-    def trace_of(self, interview_id: str) -> Trace | None:
-        query = sa.select(traces.c.trace).filter_by(interview=interview_id)
-        with self._engine.connect() as connection:
-            stored = connection.scalar(query)
-        return Trace.model_validate(stored) if stored else None
