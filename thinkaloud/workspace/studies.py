@@ -122,7 +122,11 @@ class Studies(Area):
             written["study"] |= {"handle": handle, "title": title or parsed.study.title}
             written["study"] |= {"start_url": start_url} if start_url else {}
             text = _text(written)
-            parsed = _parse(text, handle).script
+            try:
+                parsed = _parse(text, handle).script
+            except InvalidScript as error:  # Its lines are of a text that nobody has seen.
+                unplaced = [replace(each, file="", line=None) for each in error.problems]
+                raise InvalidScript(unplaced) from None
         try:
             study = self._store.studies.save(parsed, if_new="draft", text=text, replaces=0)
         except StaleRevision:
