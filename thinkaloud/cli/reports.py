@@ -41,10 +41,11 @@ def report(
     extension = _format(format, out, get_args(StudyFormat)) or "html"
     with _opened(data) as store:
         handle = _handle(store, study)
-        made = reports.study_report(store, handle)
         usual = reports.study_report_path(store, handle).with_suffix(f".{extension}")
         path = _destination(out, usual.name) if out else usual
-        _deliver(reports.export_study(store, made, extension), path, as_json)
+        with store.files.study_report_lock(handle):  # or an erasure meanwhile would be undone
+            made = reports.study_report(store, handle)
+            _deliver(reports.export_study(store, made, extension), path, as_json)
     if made.left_out.get("pending"):
         pending = count(made.left_out["pending"], "interview")
         say_warning(f"Left out {pending} still running or awaiting `thinkaloud extract`.")
