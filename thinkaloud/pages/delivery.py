@@ -60,15 +60,23 @@ def mark_fixed(visit: Visit) -> web.Response:
 
 @routes.get("/recurrence")
 def candidates(visit: Visit) -> web.Response:
+    """Those still to judge come a finding at a time, under that finding's denominator."""
     recurrence = visit.workspace.recurrence
     status: RecurrenceStatus = visit.choice("status", get_args(RecurrenceStatus)) or "candidate"
     found = visit.listing(partial(recurrence.list, status=status), CANDIDATES_SHOWN)
-    cards = [card for each in found.items for card in (each.evidence, each.resolved_evidence)]
+    shown, watch = found.items, None
+    titles = {each.finding_id: each.finding_title for each in shown if status == "candidate"}
+    if titles:
+        watch = recurrence.watch(visit.choice("finding", titles) or next(iter(titles)))
+        shown = tuple(each for each in shown if each.finding_id == watch.finding_id)
+    cards = [card for each in shown for card in (each.evidence, each.resolved_evidence)]
     return visit.page(
         "recurrence.html",
         status=status,
-        candidates=found,
-        watches={id: recurrence.watch(id) for id in {each.finding_id for each in found.items}},
+        listing=found,
+        candidates=shown,
+        watch=watch,
+        titles=titles,
         recorded=recorded(visit, filter(None, cards)),
     )
 

@@ -44,8 +44,9 @@ def ranked(visit: Visit) -> web.Response:
 @routes.get("/findings/{id}")
 def one_finding(visit: Visit) -> web.Response:
     finding, evidence = _with_evidence(visit, EVIDENCE_PAGE_SIZE)
-    watch = visit.workspace.recurrence.watch(finding.id)
-    again = [candidate.evidence for candidate in watch.candidates.items]
+    delivery = visit.workspace.routing.delivery(finding.id)
+    watch = visit.workspace.recurrence.watch(finding.id) if delivery.fixed_at else None
+    again = [candidate.evidence for candidate in watch.candidates.items] if watch else []
     trackers, mistake = connected_trackers(visit)
     return visit.page(
         "finding.html",
@@ -53,7 +54,7 @@ def one_finding(visit: Visit) -> web.Response:
         evidence=evidence,
         recorded=recorded(visit, [*evidence.items, *finding.counter_evidence.items, *again]),
         resolved=visit.workspace.recurrence.resolved([card.id for card in evidence.items]),
-        delivery=visit.workspace.routing.delivery(finding.id),
+        delivery=delivery,
         watch=watch,
         trackers=trackers,
         mistake=mistake,

@@ -43,6 +43,7 @@ document.addEventListener("selectionchange", offerCard);
 offer.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the selection
 
 if (audio) {
+  audio.dispatchEvent(new Event("timeupdate")); // so that the player shows the first screen
   audio.addEventListener("timeupdate", () => markNow(audio));
   document.addEventListener("click", (event) => {
     const time = targetOf(event, "[data-seek-ms]");
