@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler
 from simulation.frames import MAX_BYTES
 from thinkaloud.api.endpoints import Endpoint
 from thinkaloud.api.replies import PREFIX, ApiError, json_reply
-from thinkaloud.server.access import API_KEY, SIGNATURE, WORKSPACE, Unknown, needs
+from thinkaloud.server.access import API_KEY, SIGNATURE, WORKSPACE, needs
 from thinkaloud.workspace import Workspace
 from thinkaloud.workspace.simulation_shapes import (
     NewPerson,
@@ -72,8 +72,7 @@ def endpoints(workspace: Workspace) -> list[Endpoint]:
 
 
 def add_frames_and_limits(app: web.Application) -> None:
-    path = PREFIX + "/sessions/{session_id}/observations/{turn_index:[0-9]{1,3}}"
-    app.add_routes([web.get(path, _frame)])
+    app.add_routes([web.get("/frames/{session_id}/{turn_index:[0-9]{1,3}}", _frame)])
     app.middlewares.append(_RateLimit().admit)
     app.on_response_prepare.append(_tell_limits)
 
@@ -94,10 +93,12 @@ async def _frame(request: web.Request) -> web.Response:
     simulation, session_id = request.app[WORKSPACE].simulation, request.match_info["session_id"]
     code = request.query.get("code", "")
     if not await asyncio.to_thread(simulation.opens_frames, session_id, code):
-        raise Unknown("invalid_link", "This link is wrong or has expired. Read the session again.")
+        return web.Response(status=401, text="This link has expired. Read the session again.")
     png = await asyncio.to_thread(
         simulation.frame, session_id, int(request.match_info["turn_index"])
     )
+    if png is None:
+        return web.Response(status=404, text="This frame is not kept.")
     headers = {"Cross-Origin-Resource-Policy": "cross-origin"}
     return web.Response(body=png, content_type="image/png", headers=headers)
 

@@ -88,7 +88,8 @@ class SessionStore:
 
     def person(self, person_id: str) -> dict[str, Any] | None:
         with self._engine.connect() as connection:
-            return connection.scalar(sa.select(people.c.profile).filter_by(id=person_id))
+            row = connection.execute(people.select().filter_by(id=person_id)).first()
+        return dict(row.profile) if row else None
 
     def create(self, session: StoredSession) -> bool:
         """False if its idempotency key is taken."""

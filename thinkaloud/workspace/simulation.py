@@ -86,7 +86,7 @@ class Simulation(Area):
         turns = self._store.sessions.turns(session.id, after_index, limit + 1)
         kept = self._store.frames.numbers(session.id)
         code = kept and self._store.access.issue_pass(f"frames:{session.id}", FRAME_LINK_LIFE)
-        frames = f"{self._workspace.address.url}/api/v1/sessions/{session.id}/observations"
+        frames = f"{self._workspace.address.url}/frames/{session.id}"
         links = {index: f"{frames}/{index}?code={code}" for index in kept}
         rows = [_row(each, links.get(each.turn.index)) for each in turns[:limit]]
         return SessionDetail(**vars(_summary(session)), turns=rows, has_more=len(turns) > limit)
@@ -143,10 +143,8 @@ class Simulation(Area):
     def opens_frames(self, session_id: str, code: str) -> bool:
         return self._store.access.holds_pass(f"frames:{session_id}", code)
 
-    def frame(self, session_id: str, turn_index: int) -> bytes:
-        if png := self._store.frames.get(self.stored(session_id).id, turn_index):
-            return png
-        raise NotFound("observation", str(turn_index))
+    def frame(self, session_id: str, turn_index: int) -> bytes | None:
+        return self._store.frames.get(self.stored(session_id).id, turn_index)
 
     def stored(self, session_id: str) -> StoredSession:
         if session := self._store.sessions.get(id=session_id):
