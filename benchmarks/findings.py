@@ -1,6 +1,7 @@
 """How well, and how fast, cards are grouped into findings.
 
 python -m benchmarks.findings shop [--words tuning] [--show]
+python -m benchmarks.findings expenses [--words tuning] [--show]
 python -m benchmarks.findings heritrace FOLDER
 python -m benchmarks.findings size JUPYTER_SURVEY_CSV
 """
@@ -12,13 +13,15 @@ import resource
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
+from benchmarks import claimants
+from benchmarks.shoppers import FAULTS, Shopper, findings_for, shoppers, subjects_of
 from capture.record import Record
 from extraction.cards import Card
 from tests.support.embeddings import encoder
@@ -28,6 +31,7 @@ from thinkaloud.findings import embed_new_cards, regroup
 from thinkaloud.store import Store
 
 STUDIES, PARTICIPANTS = 20, 12
+WORDINGS = ("tuning", "tuning 2", "held out")
 CARDS, CARDS_EACH = 10_000, 20
 SURVEY_QUESTIONS = (
     "hinderances",
@@ -48,25 +52,42 @@ def empty_store() -> Iterator[Store]:
 
 def shop(words: str, show: bool) -> None:
     for variant in ("faulty", "control"):
-        found: dict[str, Counter[int]] = {fault: Counter() for fault in FAULTS}
-        tally: Counter[str] = Counter()
-        for seed in range(STUDIES):
-            subjects = _shop_study(variant, words, seed, show)
-            for fault in FAULTS:
-                ids = findings_for(fault, subjects)
-                found[fault][len(ids)] += 1
-                main = max((subjects[id] for id in ids), key=Counter.total, default=Counter())
-                tally["about a fault"] += sum(about[fault] for about in subjects.values())
-                tally["in its main finding"] += main[fault]
-                tally["there wrongly"] += main.total() - main[fault]
         print(f"{variant} shop: {STUDIES} studies of {PARTICIPANTS}, with the {words} words")
-        for fault, counts in found.items():
-            print(f"  {fault}:", ", ".join(f"{n} in {counts[n]} studies" for n in sorted(counts)))
-        print("  cards:", ", ".join(f"{count} {name}" for name, count in tally.items()))
+        _planted(FAULTS, partial(shoppers, shop=variant, words=words), show)
 
 
-def _shop_study(variant: str, words: str, seed: int, show: bool) -> dict[str, Counter[str]]:
-    people = list(shoppers(PARTICIPANTS, seed, shop=variant, words=words))
+def expenses(words: str, show: bool) -> None:
+    print(f"expenses tool: {STUDIES} studies of {PARTICIPANTS}, with the {words} words")
+    _planted(claimants.FAULTS, partial(claimants.claimants, words=words), show)
+
+
+def _planted(
+    faults: Sequence[str], people: Callable[[int, int], Iterable[Shopper]], show: bool
+) -> None:
+    found: dict[str, Counter[int]] = {fault: Counter() for fault in faults}
+    tally: Counter[str] = Counter()
+    for seed in range(STUDIES):
+        subjects = _study(list(people(PARTICIPANTS, seed)), show)
+        everything = sum(subjects.values(), Counter())
+        homes = {f: max(subjects, key=lambda id: subjects[id][f]) for f in faults if everything[f]}
+        tally["studies with two faults in one finding"] += len(set(homes.values())) < len(homes)
+        for fault in faults:
+            found[fault][len(findings_for(fault, subjects))] += 1
+        for subject, count in everything.items():
+            if subject in homes:
+                tally["cards about a fault"] += count
+                tally["of them in its main finding"] += subjects[homes[subject]][subject]
+            else:
+                tally["unrelated cards"] += count
+                inside = sum(subjects[id][subject] for id in set(homes.values()))
+                tally["of them in a fault's main finding"] += inside
+    for fault, counts in found.items():
+        print(f"  {fault}:", ", ".join(f"{n} in {counts[n]} studies" for n in sorted(counts)))
+    for name, count in tally.items():
+        print(f"  {count} {name}")
+
+
+def _study(people: Sequence[Shopper], show: bool) -> dict[str, Counter[str]]:
     cards: dict[str, Card] = {}
     with empty_store() as store:
         for shopper in people:
@@ -74,7 +95,7 @@ def _shop_study(variant: str, words: str, seed: int, show: bool) -> dict[str, Co
             findings = grouped(store, shopper.record.study)
     subjects = subjects_of(findings, cards, people)
     for finding in findings if show else ():
-        print(f"{seed} {finding.title} ({finding.frequency}) {dict(subjects[finding.id])}")
+        print(f"    {finding.title} ({finding.frequency}) {dict(subjects[finding.id])}")
     return subjects
 
 
@@ -175,10 +196,11 @@ def _interview(id: str, remarks: Sequence[str]) -> tuple[Record, list[Card]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measures the grouping of cards into findings.")
     commands = parser.add_subparsers(required=True)
-    on_shop = commands.add_parser("shop")
-    on_shop.add_argument("--words", choices=("tuning", "held out"), default="held out")
-    on_shop.add_argument("--show", action="store_true", help="print every finding")
-    on_shop.set_defaults(run=lambda given: shop(given.words, given.show))
+    for product in (shop, expenses):
+        command = commands.add_parser(product.__name__)
+        command.add_argument("--words", choices=WORDINGS, default="held out")
+        command.add_argument("--show", action="store_true", help="print every finding")
+        command.set_defaults(run=lambda given, product=product: product(given.words, given.show))
     for measure in (heritrace, size):
         command = commands.add_parser(measure.__name__)
         command.add_argument("data", type=Path)

@@ -26,6 +26,9 @@ WORDS_FILE = ROUTES_FILE.with_name("shopper-words.json")
 SHOP_URL = "https://shop.test"
 FAULTS = ("promo", "postcode", "shipping")
 SILENT_SHARE = 0.25
+UNRELATED_SHARE = 0.25
+TIMES_SAID = (0, 1, 1, 1, 2)
+"""How often someone remarks on a fault as they meet it, each as likely."""
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
@@ -42,24 +45,24 @@ class Shopper:
 
 
 @cache
-def _read(path: Path) -> dict:
+def read(path: Path) -> dict:
     return json.loads(path.read_text())
 
 
 def shoppers(count: int, seed: int, *, shop: str, words: str) -> Iterator[Shopper]:
-    """`shop` is `faulty` or `control`, and `words` is `tuning` or `held out`."""
+    """`shop` is `faulty` or `control`, and `words` names a set of wordings."""
     chance = random.Random(seed)
     script = load_script(library.path_of("checkout")).script
-    routes = list(_read(ROUTES_FILE)[shop].values())
+    routes = list(read(ROUTES_FILE)[shop].values())
     for number in range(count):
-        visit = _Visit(RecordBuilder(script), _read(WORDS_FILE)[words], chance, shop == "faulty")
+        visit = Visit(RecordBuilder(script), read(WORDS_FILE)[words], chance, shop == "faulty")
         visit.shop(routes[number % len(routes)])
         visit.look_back()
         record = visit.builder.build(f"{shop}-{seed}-{number}")
         yield Shopper(replace(record, study=script.study.handle), visit.subjects)
 
 
-class _Visit:
+class Visit:
     def __init__(self, builder: RecordBuilder, words: dict, chance: random.Random, faulty: bool):
         self.builder, self.words, self.chance, self.faulty = builder, words, chance, faulty
         self.subjects: dict[int, str] = {}
@@ -96,17 +99,24 @@ class _Visit:
                 # Praise that was misread as a complaint would be a planted fault in the control.
                 fault, praise = self.chance.choice(list(self.words["praise"].items()))
                 self._say([praise], fault)
+        if self.chance.random() < UNRELATED_SHARE:
+            self.builder.ask(self.t + 1, "Is there anything else?", goal="friction")
+            self.t += 6
+            self._say(self.words["unrelated"]["debrief"], "unrelated")
         self.builder.end(self.t, "complete_segment").finish(self.t)
 
     def _react(self, step: str, events: Sequence[Event]) -> None:
         refused = any(isinstance(event, PageOutlined) and event.errors for event in events)
         place = "review" if step == "continue" and not refused else step
         fault = "postcode" if refused else {"arrive": "promo", "review": "shipping"}.get(place)
+        self.remark(place, fault)
+
+    def remark(self, place: str, fault: str | None) -> None:
         remarks = []
         if fault and self.faulty:
             self.met.append(fault)
-            remarks += [(self.words[fault], fault)] * (self.chance.random() < 0.8)
-        if place in self.words["unrelated"] and self.chance.random() < 0.25:
+            remarks += [(self.words[fault], fault)] * self.chance.choice(TIMES_SAID)
+        if place in self.words["unrelated"] and self.chance.random() < UNRELATED_SHARE:
             remarks.append((self.words["unrelated"][place], "unrelated"))
         if self.silent:
             return
@@ -122,7 +132,7 @@ class _Visit:
         self.builder.say(self.t, text, seconds)
         self.t += seconds
         if subject:
-            self.subjects[len(self.builder.entries)] = subject if subject in FAULTS else text
+            self.subjects[len(self.builder.entries)] = text if subject == "unrelated" else subject
 
 
 def subjects_of(

@@ -222,6 +222,8 @@ def _belongs(moment: Moment, episode: Episode) -> bool:
     topics = _topics_of(moment)
     if topics & episode.topics:
         return True
+    if topics and moment.end_ms <= episode.start_ms:
+        return False  # It was about something else, and over before this began.
     spoken = frozenset().union(*(_topics_of(other) for other in episode.moments if other.quote))
     return gap_ms <= REACTION_MS and not (topics and (spoken or _is_hint(moment)))
 

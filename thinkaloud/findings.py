@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from extraction.findings import Finding
 from extraction.findings.grouping import group
+from extraction.findings.likeness import embed
 from inference.embeddings import Embedder
 from thinkaloud.store import Store
 from thinkaloud.tracking.watch import watch_study
@@ -25,7 +26,7 @@ def regroup(store: Store, study: str | None, embedder: Callable[[], Embedder]) -
 
 def embed_new_cards(store: Store, study: str | None, embedder: Callable[[], Embedder]) -> None:
     if texts := store.groupings.without_vectors(study):
-        store.groupings.put_vectors(study, texts, embedder().embed(list(texts.values())))
+        store.groupings.put_vectors(study, texts, embed(list(texts.values()), embedder()))
 
 
 def _try_to_group(

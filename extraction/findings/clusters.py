@@ -61,8 +61,8 @@ def neighbours(asked: Sequence[Profile], among: Sequence[Profile]) -> Iterator[s
         yield from (set() for _ in asked)
         return
     by_place: dict[str, list[int]] = defaultdict(list)
-    for index, profile in enumerate(among):
-        for key in _places(profile):
+    for index in sorted(range(len(among)), key=lambda index: -among[index].size):
+        for key in _places(among[index]):
             by_place[key].append(index)
     means = np.stack([profile.meaning / profile.length for profile in among])
     kept = min(NEIGHBOURS, len(among))

@@ -1,6 +1,5 @@
 """Names a finding, and says where it happens."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -8,14 +7,13 @@ import numpy as np
 
 from extraction.cards import Card, SignalType
 from extraction.findings.finding import Description, Kind
+from extraction.findings.titles import ONLY_QUOTES, title_for
 from extraction.findings.traits import Traits
 from extraction.formats import shorten
 from inference.embeddings import Vectors
 
 MAX_TITLE_CHARS = 120
 MOTIVES: frozenset[SignalType] = frozenset({"hiring_criteria", "decision_point"})
-
-_ONLY_QUOTES = re.compile(r": “.*”$")
 
 Member = tuple[Card, Traits, Vectors]
 
@@ -38,7 +36,7 @@ def describe(members: Sequence[Member]) -> Description:
     elif control:
         title = f"“{shorten(control, 40)}” does not respond to clicks{where}"
     else:
-        title = lead.headline
+        title = (kind == "problem" and title_for(_told(members, lead), where)) or lead.headline
     return Description(
         title=shorten(title, MAX_TITLE_CHARS),
         kind=kind,
@@ -67,10 +65,16 @@ def _lead(members: Sequence[Member], kind: Kind) -> Card:
         card, traits, vector = member
         off_kind = kind == "problem" and card.signal_type in ("desired_outcome", "workaround")
         score = float(vector @ centre) + 0.2 * card.confidence - 0.2 * off_kind
-        score += 0.3 * traits.spoken - 0.3 * bool(_ONLY_QUOTES.search(card.headline))
+        score += 0.3 * traits.spoken - 0.3 * bool(ONLY_QUOTES.search(card.headline))
         return round(score - 0.3 * card.transcript_uncertain, 4), card.id
 
     return max(members, key=merit)[0]
+
+
+def _told(members: Sequence[Member], lead: Card) -> list[tuple[Card, str]]:
+    """Each card with the participant's words, the lead first."""
+    told = [(card, traits.text if traits.spoken else "") for card, traits, _ in members]
+    return sorted(told, key=lambda pair: (pair[0] is not lead, pair[0].id))
 
 
 def _way_out(cards: Sequence[Traits]) -> str | None:

@@ -1,42 +1,31 @@
-"""Places a study's cards in findings, and leaves where they are those already placed."""
+"""Places a study's cards in findings, which keep their ids and whatever a person decided."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
-from extraction.cards import Card, SignalType
+from extraction.cards import SignalType
 from extraction.findings.clusters import Cluster, merge_alike, neighbours
+from extraction.findings.context import Context, Item
+from extraction.findings.countering import counters
 from extraction.findings.describing import MOTIVES, describe
 from extraction.findings.finding import Description
-from extraction.findings.likeness import ALIKE, Profile, likeness, rarity_of_words, words_of
-from extraction.findings.traits import Traits
-from inference.embeddings import Vectors
+from extraction.findings.likeness import ALIKE, Profile, likeness, rarity_of_words
+
+__all__ = ["Grouping", "Item", "group", "new_finding_id", "role_of"]
 
 Role = Literal["evidence", "counter"]
 
-UNRELATED_BELOW = 0.3
+AFRESH_UP_TO = 1000
+"""With more cards than this, findings are well established, and only the new cards are placed."""
 
 _NEVER_FOUND: frozenset[SignalType] = frozenset(
     {"recovery_success", "emotional_response", "no_issue_found", "smooth_completion"}
 )
 """These say nothing of a problem by themselves. They can only join a finding."""
-
-
-@dataclass(frozen=True)
-class Item:
-    """A card that counts."""
-
-    card: Card
-    traits: Traits
-    vector: Vectors
-    finding: str | None = None
-    pinned: bool = False
-    """A person put it in that finding, or in none."""
-    changed: bool = False
-    """It has been extracted differently since it was placed."""
 
 
 @dataclass
@@ -59,8 +48,10 @@ def group(
     by_id = {item.card.id: item for item in items}
     rarity = rarity_of_words([item.traits for item in items])
     grouping = Grouping({i.card.id: i.finding for i in items if i.pinned and i.finding})
-    founders = [item for item in items if _can_found(item, by_id)]
-    settled, new = _starting_clusters(founders, held, rarity)
+    context = Context(items)
+    # By id, so that ties fall the same way whichever interview came first.
+    founders = [by_id[id] for id in sorted(by_id) if _can_found(by_id[id], context)]
+    settled, new = _starting_clusters(founders, held, rarity, context)
 
     def is_motive(cluster: Cluster) -> bool:
         return by_id[cluster.cards[0]].card.signal_type in MOTIVES
@@ -75,39 +66,39 @@ def group(
     ]
     _name(study, clusters, by_id, known, held, grouping)
     others = [i for i in items if i.card.id not in grouping.finding_of and not i.pinned]
-    _attach(others, [each for each in clusters if not is_motive(each)], rarity, grouping)
+    problems = [each for each in clusters if not is_motive(each)]
+    _attach(_follow(others, context, grouping), problems, by_id, rarity, grouping)
     members: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         if item.card.id in grouping.finding_of:
             members[grouping.finding_of[item.card.id]].append(item)
     for finding, inside in members.items():
         telling = [item for item in inside if item.card.signal_type not in _NEVER_FOUND] or inside
-        grouping.descriptions[finding] = describe([(i.card, i.traits, i.vector) for i in telling])
+        grouping.descriptions[finding] = describe([(i.card, i.traits, i.meaning) for i in telling])
     return grouping
 
 
-def _can_found(item: Item, by_id: Mapping[str, Item]) -> bool:
+def _can_found(item: Item, context: Context) -> bool:
     if item.pinned:
         return item.finding is not None and role_of(item.card.signal_type) == "evidence"
-    if item.card.signal_type in _NEVER_FOUND:
-        return False
-    obstacle = by_id.get(item.card.obstacle_id or "")
-    if obstacle is None:
-        return True
-    # A wish or a workaround can follow an obstacle in time and still be about something else.
-    worded = item.traits.spoken and bool(words_of(item.traits))
-    return worded and float(item.vector @ obstacle.vector) < UNRELATED_BELOW
+    return item.card.signal_type not in _NEVER_FOUND and context.leans_on(item) is None
 
 
 def _starting_clusters(
-    founders: Iterable[Item], held: Collection[str], rarity: Mapping[str, float]
+    founders: Sequence[Item], held: Collection[str], rarity: Mapping[str, float], context: Context
 ) -> tuple[list[Cluster], list[Cluster]]:
-    """One for each finding so far; and of the new cards, one for each fault or else each card."""
+    """One for each finding that stands; of the other cards, one for each fault or else each card.
+
+    New evidence reopens the findings that nobody has touched, or an early guess would last.
+    """
+    news = any(not item.pinned and (item.changed or not item.finding) for item in founders)
+    afresh = news and len(founders) <= AFRESH_UP_TO
     clusters: dict[str, Cluster] = {}
     for item in founders:
-        finding = item.finding if item.pinned or not item.changed else None
+        loose = item.changed or (afresh and item.finding not in held)
+        finding = None if loose and not item.pinned else item.finding
         key = finding or item.traits.fault or item.card.id
-        profile = Profile.of(item.traits, item.vector, rarity)
+        profile = Profile.of(item.traits, item.vector, rarity, context.setting(item))
         if key in clusters:
             clusters[key].profile.add(profile)
             clusters[key].cards.append(item.card.id)
@@ -126,12 +117,19 @@ def _name(
     held: Collection[str],
     grouping: Grouping,
 ) -> None:
-    """The oldest id lives on. A finding whose cards have all changed keeps its id through them."""
+    """An id goes where most of its cards went. Where several meet, the oldest lives on."""
     age = {finding: position for position, finding in enumerate(known)}
-    alive = {finding for cluster in clusters for finding in cluster.findings}
+    standing = {finding for cluster in clusters for finding in cluster.findings}
+    went: dict[str, Counter[Cluster]] = defaultdict(Counter)
     for cluster in sorted(clusters, key=lambda cluster: -len(cluster.cards)):
-        left = {finding for card in cluster.cards if (finding := by_id[card].finding)} - alive
-        alive |= left
+        for card in cluster.cards:
+            if (finding := by_id[card].finding) and finding not in standing:
+                went[finding][cluster] += 1
+    inherited: dict[Cluster, set[str]] = defaultdict(set)
+    for finding, heirs in went.items():
+        inherited[max(heirs, key=heirs.__getitem__)].add(finding)
+    for cluster in clusters:
+        left = inherited[cluster]
         ids = sorted([*cluster.findings, *(left - set(held))], key=age.__getitem__)
         if cluster.held:
             ids.sort(key=lambda finding: finding not in held)
@@ -148,23 +146,32 @@ def new_finding_id(study: str | None, card_id: str, taken: Collection[str]) -> s
     return next(id for digest in digests if (id := f"fd_{digest[:16]}") not in taken)
 
 
+def _follow(items: Iterable[Item], context: Context, grouping: Grouping) -> list[Item]:
+    """Puts each card with the one that it leans on, and returns those that lean on none."""
+    leaning = [(item, context.leans_on(item)) for item in items]
+    # Obstacles first, since a recovery can lean on a vague one that itself leans on another.
+    for item, other in sorted(leaning, key=lambda pair: pair[0].card.obstacle_id is not None):
+        if other in grouping.finding_of and role_of(item.card.signal_type) == "evidence":
+            grouping.finding_of[item.card.id] = grouping.finding_of[other]
+    return [item for item, _ in leaning if item.card.id not in grouping.finding_of]
+
+
 def _attach(
     items: Sequence[Item],
     clusters: Sequence[Cluster],
+    by_id: Mapping[str, Item],
     rarity: Mapping[str, float],
     grouping: Grouping,
 ) -> None:
-    """A response goes with its obstacle. A feeling or a word of praise goes where it fits."""
-    remarks = []
-    for item in items:
-        if item.card.obstacle_id in grouping.finding_of:
-            grouping.finding_of[item.card.id] = grouping.finding_of[item.card.obstacle_id]
-        elif item.card.signal_type in ("emotional_response", "no_issue_found"):
-            remarks.append(item)
+    """A feeling goes where it fits, and a word of praise to the finding that it contradicts."""
+    remarks = [i for i in items if i.card.signal_type in ("emotional_response", "no_issue_found")]
     asked = [Profile.of(item.traits, item.vector, rarity) for item in remarks]
     nearby = neighbours(asked, [cluster.profile for cluster in clusters])
     for item, profile, near in zip(remarks, asked, nearby, strict=True):
-        scores = ((likeness(profile, clusters[i].profile), clusters[i].findings[0]) for i in near)
-        score, finding = max(scores, default=(0.0, ""))
-        if score >= ALIKE:
-            grouping.finding_of[item.card.id] = finding
+        scores = ((likeness(profile, clusters[i].profile), i) for i in near)
+        score, index = max(scores, default=(0.0, 0))
+        if score >= ALIKE and (
+            role_of(item.card.signal_type) == "evidence"
+            or counters(item, [by_id[card] for card in clusters[index].cards])
+        ):
+            grouping.finding_of[item.card.id] = clusters[index].findings[0]

@@ -1,8 +1,8 @@
 """How likely two groups of cards are to be about the same thing.
 
 A group is compared as a whole, so it cannot drift from one subject to another through a chain of
-near neighbours. Every measure is a dot product of two sums, which makes it as cheap for large
-groups as for single cards.
+near neighbours. Nearly every measure is a dot product of two sums, which makes it as cheap for
+large groups as for single cards.
 """
 
 import math
@@ -11,19 +11,55 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from capture.topics import topics_in
+import numpy as np
+
 from extraction.findings.traits import Traits
-from inference.embeddings import Vectors
+from extraction.findings.words import bare_subject, subjects_in
+from inference.embeddings import DIMENSIONS, Embedder, Vectors
 
 ALIKE = 0.65
 """Groups at least this alike are one finding."""
 
-WORDS = 0.6
-ON_A_PAGE = 0.2
-"""There are only so many things to say of a task, so the same words mean more."""
-OTHER_PAGE = -0.25
-SAME_CONTROL = 0.15
+WORDS_ALONE = 0.6
+"""Shared words, where no page tells two groups apart."""
+WORDS = 0.4
+NEAREST = 0.35
+"""The part of meaning that is taken from the two closest subjects, rather than from all."""
+SAME_PAGE = 0.33
+"""There are only so many things to say of one page, so the same words mean more."""
+OTHER_PAGE = -0.2
+RECALLED = 0.2
+"""One was said away from any page, as in a debrief."""
+SAME_NEXT_STEP = 0.08
+NAMES_A_CONTROL = 0.1
+"""One speaks of a control that the other's people went on to use."""
+VAGUE = 0.2
+"""One names no subject, so its page has to."""
+ESTABLISHED = 0.07
+"""A remark is likelier to be about what many have met than about something new."""
+RAISED_APART = (0, -0.13, -0.4, -0.6)
+"""By how many people brought up both on one page, as two things."""
 OTHER_FAULT = -0.3
+ONE_SIDED_FAULT = -0.5
+"""The page failed for one group and not for the other."""
+AFTER_THE_FAULT = 0.5
+
+_SEVERAL, _MANY = 3, 8
+_MAX_SUBJECTS = 24
+
+
+def embed(texts: Sequence[str], embedder: Embedder) -> Vectors:
+    """Two vectors end to end for each card, and stored so: its words, then their bare subject.
+
+    Whole sentences draw "I can't find the map" towards "I can't find the bill". Subjects alone
+    lose "it's higher than before". Blocks.
+    """
+    vectors = embedder.embed([*texts, *map(bare_subject, texts)])
+    return np.hstack(np.split(vectors, 2))
+
+
+def meaning_of(vector: Vectors) -> Vectors:
+    return vector[:DIMENSIONS]
 
 
 @dataclass
@@ -43,67 +79,121 @@ class Tally:
             self.weights[key] = self.weights.get(key, 0) + weight
         self.count += other.count
 
-    def overlap(self, other: Self) -> float:
+    def dot(self, other: Self) -> float:
         shared = self.weights.keys() & other.weights.keys()
-        total = sum(self.weights[key] * other.weights[key] for key in shared)
-        return total / (self.count * other.count) if shared else 0.0
+        return math.fsum(self.weights[key] * other.weights[key] for key in shared)
+
+    def overlap(self, other: Self) -> float:
+        """The mean over all pairs of cards."""
+        return self.dot(other) / (self.count * other.count) if self.count and other.count else 0.0
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the rest of its interview says about a card."""
+
+    stay: str | None = None
+    """The same for one person's separate remarks on one page."""
+    after_fault: str | None = None
+    """The fault that they had just seen."""
 
 
 @dataclass
 class Profile:
     meaning: Vectors
-    """The sum of the cards' vectors."""
+    """The sum of the cards' meanings."""
+    subjects: Vectors
+    """Those of its first few cards."""
     size: int
     words: Tally
     routes: Tally
     controls: Tally
+    """The first that each went on to use."""
+    labels: Tally
+    """The words on the controls that they went on to use."""
     faults: Tally
+    stays: Tally
+    after_faults: Tally
     length: float = 1
     """Of the sum. It falls short of the size as wordings vary."""
 
     @classmethod
-    def of(cls, traits: Traits, vector: Vectors, rarity: Mapping[str, float]) -> Self:
-        controls = filter(None, (traits.control, *traits.way_out))
+    def of(
+        cls,
+        traits: Traits,
+        vector: Vectors,
+        rarity: Mapping[str, float],
+        setting: Setting | None = None,
+    ) -> Self:
+        setting = setting or Setting()
         return cls(
-            vector,
-            1,
-            Tally.of({word: rarity[word] for word in words_of(traits)}),
-            _one_each([traits.route]),
-            _one_each(f"{traits.route} {control.casefold()}" for control in controls),
-            _one_each([traits.fault]),
+            meaning=meaning_of(vector),
+            subjects=vector[None, -DIMENSIONS:],
+            size=1,
+            words=Tally.of({word: rarity[word] for word in words_of(traits)}),
+            routes=_one_each([traits.route]),
+            controls=_one_each(f"{traits.route} {name.casefold()}" for name in traits.way_out[:1]),
+            labels=_one_each(subjects_in(" ".join(traits.way_out))),
+            faults=_one_each([traits.fault]),
+            stays=_one_each([setting.stay]),
+            after_faults=_one_each([setting.after_fault]),
         )
 
     def add(self, other: Self) -> None:
         self.meaning = self.meaning + other.meaning
+        if len(self.subjects) < _MAX_SUBJECTS:
+            self.subjects = np.concatenate([self.subjects, other.subjects])[:_MAX_SUBJECTS]
         self.size += other.size
         self.length = math.sqrt(self.meaning @ self.meaning)
-        self.words.add(other.words)
-        self.routes.add(other.routes)
-        self.controls.add(other.controls)
-        self.faults.add(other.faults)
+        for name, tally in vars(self).items():
+            if isinstance(tally, Tally):
+                tally.add(getattr(other, name))
 
 
 def likeness(one: Profile, other: Profile) -> float:
-    if one.faults.overlap(other.faults):
+    if one.faults.dot(other.faults):
         return math.inf
-    lengths = one.length * other.length
-    score = float(one.meaning @ other.meaning) / lengths
-    if one.routes.count or other.routes.count:
-        score += ON_A_PAGE
-    else:
-        # The centres of large, loose groups all look alike, and here no page keeps them apart.
-        score *= math.sqrt(lengths / (one.size * other.size))
-    score += WORDS * math.sqrt(one.words.overlap(other.words))
-    if one.routes.count and other.routes.count:
-        score += OTHER_PAGE * (1 - one.routes.overlap(other.routes))
-        score += SAME_CONTROL * one.controls.overlap(other.controls)
-    if one.faults.count and other.faults.count:
-        score += OTHER_FAULT
+    # Halfway between their centres and their mean pair: centres of loose groups all look alike.
+    meaning = float(one.meaning @ other.meaning) / math.sqrt(
+        one.length * other.length * one.size * other.size
+    )
+    words = math.sqrt(one.words.overlap(other.words))
+    score = OTHER_FAULT if one.faults.count and other.faults.count else 0.0
+    if not (one.routes.count or other.routes.count):
+        return score + meaning + WORDS_ALONE * words
+    nearest = float((one.subjects @ other.subjects.T).max())
+    named = (one.words.dot(other.labels) + other.words.dot(one.labels)) / (one.size * other.size)
+    score += (1 - NEAREST) * meaning + NEAREST * nearest
+    score += WORDS * words + NAMES_A_CONTROL * math.sqrt(named)
+    score += ESTABLISHED * min(1, math.log(max(one.size, other.size), _MANY))
+    return score + (_place(one, other) if one.routes.count and other.routes.count else RECALLED)
+
+
+def _place(one: Profile, other: Profile) -> float:
+    together = one.routes.overlap(other.routes)
+    fewest = min(one.routes.count, other.routes.count)
+    vague = not (one.words.count and other.words.count)
+    score = (SAME_PAGE + VAGUE * vague) * together + OTHER_PAGE * (1 - together)
+    score += SAME_NEXT_STEP * one.controls.overlap(other.controls)
+    # Anyone may repeat themselves in other words, but several people seldom do.
+    twice = len(one.stays.weights.keys() & other.stays.weights.keys())
+    score += RAISED_APART[min(twice, _SEVERAL)] * twice / fewest
+    # One person may have missed the fault, or spoken before it. Several have met something else.
+    one_sided = abs(one.faults.count / one.routes.count - other.faults.count / other.routes.count)
+    score += ONE_SIDED_FAULT * one_sided * min(1, fewest / _SEVERAL)
+    for said, shown in ((one, other), (other, one)):
+        share = said.after_faults.count / said.routes.count
+        score += (
+            AFTER_THE_FAULT
+            * share
+            * said.after_faults.overlap(shown.faults)
+            * min(1, fewest / _SEVERAL)
+        )
     return score
 
 
 def words_of(traits: Traits) -> frozenset[str]:
-    return topics_in(f"{traits.text} {traits.error or ''}")
+    return subjects_in(f"{traits.text} {traits.error or ''}")
 
 
 def rarity_of_words(cards: Sequence[Traits]) -> dict[str, float]:

@@ -9,6 +9,7 @@ from capture.pages import Trail, place
 from capture.record import Record
 from capture.signals import find_moments
 from extraction.cards import Card, Excerpt
+from extraction.findings.words import subjects_in
 
 MAX_ROUTE_CHARS = 300
 CONTEXT_CHARS = 80
@@ -93,11 +94,16 @@ class TraitReader:
 
     def _in_context(self, quote: Excerpt) -> str:
         """A tight quote, such as "I don't see one", can leave its subject in the rest of the
-        sentence."""
+        sentence, or in the sentence before."""
         text, (start, end) = self._texts.get(quote.utterance_id, ""), quote.span
-        before = _SENTENCE_END.split(text[max(0, start - CONTEXT_CHARS) : start])[-1]
-        after = _SENTENCE_END.split(text[end - 1 : end + CONTEXT_CHARS])[0][1:]
-        return before + quote.text + after
+        earlier, later = (
+            text[max(0, start - CONTEXT_CHARS) : start],
+            text[end : end + CONTEXT_CHARS],
+        )
+        before = _SENTENCE_END.split(earlier)[-1]
+        after = _SENTENCE_END.split(quote.text[-1:] + later)[0][1:]
+        sentence = before + quote.text + after
+        return sentence if subjects_in(sentence) else earlier + quote.text + later
 
     def _way_out(self, card: Card) -> tuple[str, ...]:
         if card.page_url is None or card.timestamp_ms is None:

@@ -6,9 +6,10 @@ import pytest
 
 from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
 from capture import events
+from extraction.evidence import ENGINE
 from extraction.findings.grouping import group
 from extraction.runs import Run
-from tests.support.embeddings import encoder
+from tests.support.embeddings import encoder, extract_evidence
 from tests.support.records import RecordBuilder
 from tests.support.studies import add, card_on, grouped
 from thinkaloud.errors import BadInput
@@ -92,6 +93,80 @@ def test_praise_for_the_same_thing_is_counter_evidence_and_counts_nobody(store):
     assert (finding.counter_evidence_ids, finding.frequency) == ((same,), "1 of 2 participants")
 
 
+@pytest.mark.parametrize(
+    "praise", ["The price was fine once the code worked.", "The price was fine.", "That was easy."]
+)
+def test_praise_of_something_else_or_after_the_trouble_counters_nothing(store, praise):
+    hear(store, "a", "I can't find where to put the discount code.")
+    hear(store, "b", praise, card={"signal_type": "no_issue_found"})
+    assert [finding.counter_evidence_ids for finding in grouped(store, STUDY)] == [()]
+
+
+def test_someone_who_met_a_problem_is_no_evidence_against_it(store):
+    record = interview("a", PARKING_AGAIN, "The car park was easy to find.")
+    add(store, record, [card_on(record), card_on(record, 1, signal_type="no_issue_found")])
+    assert [finding.counter_evidence_ids for finding in grouped(store, STUDY)] == [()]
+
+
+def think_aloud(store, id, *remarks):
+    """Each remark is made on the one page, at its time in seconds, and is a card."""
+    url = "https://eat.test/booking"
+    builder = RecordBuilder().start(0, "task").visit(0, url, how="start")
+    for t, remark in remarks:
+        builder.say(t, remark)
+    record = replace(builder.end(200, "url").finish(200).build(id), study=STUDY)
+    cards = [
+        card_on(record, n, page_url=url, timestamp_ms=1000 * t) for n, (t, _) in enumerate(remarks)
+    ]
+    return [card.id for card in add(store, record, cards)]
+
+
+def test_a_vague_remark_goes_with_what_was_said_beside_it(store):
+    parking, menu, vague = think_aloud(
+        store, "a", (10, PARKING), (90, MENU), (95, "Ugh, that's so annoying.")
+    )
+    assert members(store) == {frozenset({parking}), frozenset({menu, vague})}
+
+
+def test_two_problems_on_one_page_stay_apart(store):
+    cards = [think_aloud(store, id, (10, PARKING), (90, MENU)) for id in "abcd"]
+    assert members(store) == set(map(frozenset, zip(*cards, strict=True)))
+
+
+def test_words_that_were_over_before_an_error_are_not_about_it():
+    url = "https://eat.test/booking"
+    builder = RecordBuilder().start(0, "task").visit(0, url, how="start").say(2, PARKING)
+    builder.click(8, "Book").add(8.2, events.PageOutlined(url, errors=("Card declined",)))
+    said, shown = extract_evidence(builder.end(20, "url").finish(20).build())
+    assert (said.quote, said.observed_facts, shown.quote) == (PARKING.rstrip("."), (), "")
+
+
+def test_a_title_names_what_troubled_most_people(store):
+    remarks = (
+        "Is there a booking fee?",
+        "I wasn't expecting a booking fee.",
+        "That's annoying, they sneak the booking fee in at the end.",
+    )
+    for id, remark in zip("abc", remarks, strict=True):
+        hear(store, id, remark, card={"engine": ENGINE, "headline": "Looked for a booking fee"})
+    assert [finding.title for finding in grouped(store, STUDY)] == ["Surprised by the booking fee"]
+
+
+def test_the_order_of_interviews_changes_nothing_and_every_id_still_answers(store):
+    people = list(shoppers(5, seed=1, shop="faulty", words="tuning 2"))
+    outcomes, ids = [], set()
+    for study, order in (("forwards", people), ("backwards", people[::-1])):
+        said = {}
+        for shopper in order:
+            record = replace(shopper.record, study=study, id=f"{study} {shopper.record.id}")
+            said |= {c.id: (shopper.record.id, n) for n, c in enumerate(add(store, record))}
+            findings = grouped(store, study)
+            ids |= {finding.id for finding in findings}
+        outcomes.append({frozenset(map(said.get, each.evidence_ids)) for each in findings})
+    assert outcomes[0] == outcomes[1]
+    assert all(store.findings.get(id) for id in ids)
+
+
 def test_only_distinct_people_and_cards_about_the_product_count(store):
     hear(store, "a", PARKING, PARKING_AGAIN, participant="Ada")
     hear(store, "a-again", PARKING, participant="Ada")
@@ -132,15 +207,19 @@ def test_an_interview_moved_to_another_study_takes_its_cards_along(store):
     assert (grouped(store, STUDY), len(grouped(store, "other"))) == ([], 2)
 
 
-def test_each_planted_fault_is_one_finding_and_the_control_has_none(store):
-    for shop, expected in (("faulty", 1), ("control", 0)):
+def test_each_planted_fault_has_a_finding_of_its_own_and_the_control_has_none(store):
+    for shop, expected in (("faulty", FAULTS), ("control", ())):
         people = list(shoppers(8, seed=0, shop=shop, words="tuning"))
         cards = {}
         for shopper in people:
             cards |= {card.id: card for card in add(store, replace(shopper.record, study=shop))}
             findings = grouped(store, shop)  # after each interview, as in a live study
         subjects = subjects_of(findings, cards, people)
-        assert [len(findings_for(fault, subjects)) for fault in FAULTS] == [expected] * 3
+        assert tuple(fault for fault in FAULTS if findings_for(fault, subjects)) == expected
+        for fault in expected:
+            main, *strays = sorted(subjects.values(), key=lambda about: -about[fault])
+            assert main.keys() & set(FAULTS) == {fault}
+            assert sum(about[fault] for about in strays) <= 1
 
 
 # What lasts

@@ -1,0 +1,56 @@
+"""The words that say what a remark is about."""
+
+import re
+from functools import lru_cache
+
+from capture.topics import topics_in
+
+# Without these, any two remarks in one language would seem to share a subject.
+_FUNCTION_WORDS = topics_in(
+    """
+    ages always another anyone around bad best better big broken cannot clear come could difficult
+    earlier easier easy else end enough ever every everything few fine first great hang happens
+    hard idea keep last later liked long love many meant might most must never nice nobody nowhere
+    odd onto oops other own place prefer pretty problem rather same says several show shown simple
+    somewhere strange struggle such surprise take takes tell terrible through time told took
+    trouble twice under until whether whoa whole without wow yep yet
+
+    aber auch auf aus bei das dass dem den der des die diese dieser dieses doch ein eine einen
+    finde für gibt habe hier ich ist jetzt kann kein keine man mich mir mit nicht noch oder schon
+    sich sie sind soll und verstehe von warum weiß wenn wie wird
+
+    aquí como cómo con cuando del donde dónde encuentro entiendo esa ese eso esta está este esto
+    hay las los más muy para pero por porque puedo que qué sin son una
+
+    avec ça ces cette comment comprends dans des elle est ici les mais mes mon pas peux plus pour
+    pourquoi quoi sais suis sur tout très trouve une vois
+
+    abbastanza adesso alla allora anche avrei capisco che cioè come cosa così degli dei della delle
+    devo diciamo dove ecco era essere fare fatto forse gli magari mio molto nel nella non ora per
+    perché però più poi posso può qua qualcosa quando quella quello questa queste questi questo qui
+    quindi sarebbe sia solo sono stato sul trovo tutto uno vedo
+
+    aqui com consigo dos entendo essa esse isso mais mas meu minha muito não onde tem uma
+
+    aan begrijp dat deze dit een geen het hoe maar met mijn naar niet ook van vind voor waar wat
+    """
+)
+# Every screen has these, so they do not say which thing is meant.
+FURNITURE = frozenset(
+    """
+    box button field icon option press screen site tap website
+    bouton champ fonctionne marche  botón campo funciona página  feld funktioniert knopf seite
+    bottone funziona pagina pulsante tasto  botão  knop veld werkt
+    """.split()  # noqa: SIM905
+)
+_EMPTY = _FUNCTION_WORDS | topics_in(" ".join(FURNITURE))
+
+
+@lru_cache(maxsize=32_768)  # A study's cards are read again after each interview.
+def subjects_in(text: str) -> frozenset[str]:
+    return topics_in(text) - _EMPTY
+
+
+def bare_subject(text: str) -> str:
+    """Such as "voucher", for "I can't find the box for my voucher"."""
+    return " ".join(filter(subjects_in, re.findall(r"[^\W\d_]+", text))) or text
