@@ -2,10 +2,14 @@
 came from a participant or a page stays text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 
+from capture.events import Acted, Navigated
+from capture.record import Record
 from extraction.cards import Card
 from extraction.findings import Finding
+from extraction.findings.traits import route_of
 from extraction.formats import clock, shorten
 from extraction.report.people import People
 from extraction.report.rendering import as_markdown_text
@@ -14,7 +18,8 @@ from extraction.trackers.protocol import Text
 MAX_TITLE_CHARS = 250
 MAX_LINE_CHARS = 500
 PEOPLE_SHOWN = 5
-STEPS_SHOWN = 6
+FACTS_SHOWN = 6
+LEAD_UP_SHOWN = 5
 
 _JOINER = "\u2060"
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,9 +51,10 @@ def _unlinked(text: str) -> str:
 
 
 class Writer:
-    def __init__(self, people: People, url: str) -> None:
+    def __init__(self, people: People, record_of: Callable[[str], Record], url: str) -> None:
         """`url` is the workspace's address, for the links back."""
         self._people = people
+        self._record_of = record_of
         self._url = url
 
     def issue(self, finding: Finding, cards: Sequence[Card], study: str) -> Text:
@@ -98,9 +104,10 @@ class Writer:
         return f"> “{self._text(card.quote)}”\n>\n> {self._source(card)}{doubt}"
 
     def _steps(self, card: Card) -> list[str]:
-        facts = enumerate(card.observed_facts[:STEPS_SHOWN], 1)
-        steps = "\n".join(f"{number}. {self._text(fact.text)}" for number, fact in facts)
-        return [f"{self._source(card)}:", steps] if steps else []
+        lead_up = _lead_up(self._record_of(card.interview_id), card) if card.page_url else []
+        steps = [*lead_up, *(fact.text for fact in card.observed_facts[:FACTS_SHOWN])]
+        listed = "\n".join(f"{n}. {self._text(step)}" for n, step in enumerate(steps, 1))
+        return [f"As recorded for {self._source(card)}:", listed] if steps else []
 
     def _source(self, card: Card) -> str:
         when = "" if card.timestamp_ms is None else f" at {clock(card.timestamp_ms)}"
@@ -114,6 +121,23 @@ class Writer:
 
     def _text(self, text: str) -> str:
         return as_text(self._people.conceal(text))
+
+
+def _lead_up(record: Record, card: Card) -> list[str]:
+    """How they got there. A page goes by its route, since its address or title may say who."""
+    times_ms = [fact.t_ms for fact in card.observed_facts if fact.t_ms is not None]
+    until_ms = min(times_ms, default=card.timestamp_ms or 0)
+    cited = {entry_id for fact in card.observed_facts for entry_id in fact.entry_ids}
+    steps = []
+    for entry in record.timeline:
+        if entry.t_ms > until_ms or entry.id in cited:
+            continue
+        if isinstance(event := entry.event, Navigated):
+            steps.append(f"Opened {route_of(event.url)}")
+        elif isinstance(event, Acted) and event.label and event.role and event.kind != "submit":
+            verb = "Pressed" if event.kind == "click" else "Changed"
+            steps.append(f"{verb} “{shorten(event.label, 60)}”")
+    return [step for step, _ in groupby(steps)][-LEAD_UP_SHOWN:]
 
 
 def _section(heading: str, blocks: Sequence[str]) -> list[str]:

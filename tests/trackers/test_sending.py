@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from markdown_it import MarkdownIt
+from mcp import Client
 
 from extraction.trackers.text import as_text, as_title
 from tests.support.app import PROGRAM, environment, thinkaloud
@@ -13,6 +14,7 @@ from tests.support.tracker_stand_in import WAIT_S, Reply
 from tests.support.tracking import FULL, STUDY, booking, pass_time, reviewed, send
 from tests.support.workspace import add_interviews, client_of, open_workspace, with_key
 from thinkaloud.errors import BadInput
+from thinkaloud.mcp_server import create_server
 from thinkaloud.workspace.errors import Conflict
 
 WORDS = "Ugh, why can't I book the zebra room? This is so confusing."
@@ -38,7 +40,7 @@ def test_the_issue_is_the_preview_and_tells_the_problem_without_names(workspace,
     [issue] = tracker.issues
     assert tracker.text_of(issue) == (preview.title, preview.body)
     assert FULL in preview.title
-    for part in ("2 of 2 participants", "zebra room", "## Steps observed", f"/findings/{finding})"):
+    for part in ("2 of 2 participants", "zebra room", "1. Opened /tables", f"/findings/{finding})"):
         assert part in preview.body
     assert not re.search("Priya|Raman|Tomas|Novak|eat.test", preview.body, re.IGNORECASE)
     assert (sent.state, sent.already_sent) == ("awaiting_product_triage", False)
@@ -308,6 +310,15 @@ async def test_the_api_sends_only_with_the_scope_for_it(workspace, linear):
         sender = with_key(workspace, "findings:send")
         sent = await (await api.post(f"{path}/send", json=body, headers=sender)).json()
     assert (sent["issue"]["key"], sent["already_sent"]) == ("ENG-1", False)
+
+
+async def test_an_agent_previews_and_sends_over_mcp(workspace, linear):
+    arguments = {"finding_id": reviewed(workspace)}
+    async with Client(create_server(workspace)) as agent:
+        preview = (await agent.call_tool("routing_preview", arguments)).structured_content
+        sent = await agent.call_tool("routing_send", arguments | {"preview_id": preview["id"]})
+    assert sent.structured_content["issue"]["key"] == "ENG-1"
+    assert linear.issues[0]["description"] == preview["body"]
 
 
 def test_the_command_asks_first_and_waits_out_a_short_limit(workspace, github):

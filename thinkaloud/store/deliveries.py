@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from extraction.trackers.protocol import Issue, IssueState, TrackerName
+from thinkaloud.store.chores import add_chores
 from thinkaloud.store.groupings import Row, changing
 from thinkaloud.store.schema import UtcTime, cards, findings, interviews, metadata
 
@@ -136,10 +137,10 @@ class DeliveryStore:
         now_called = sa.func.coalesce(findings.c.merged_into, findings.c.id)
         with changing(self._engine, study) as connection:
             current = connection.scalar(sa.select(now_called).where(findings.c.id == finding_id))
-            if not _read(connection, current == FINDING_NOW):
+            if not _read(connection, FINDING_NOW.in_([current])):
                 first = {"id": new_id, "finding": finding_id, "created_at": datetime.now(UTC)}
                 connection.execute(deliveries.insert().values(**first, state="not_sent"))
-            yield connection, _read(connection, current == FINDING_NOW)[0]
+            yield connection, _read(connection, FINDING_NOW.in_([current]))[0]
 
     @contextmanager
     def changing(self, delivery_id: str) -> Iterator[tuple[sa.Connection, StoredDelivery]]:
@@ -164,7 +165,8 @@ def move(
     this = deliveries.c.id == before.id
     connection.execute(deliveries.update().where(this).values(values))
     [after] = _read(connection, this)
-    fixed_at = after.fixed_at if after.fixed_by_hand else after.issue and after.issue.completed_at
+    completed_at = after.issue.completed_at if after.issue else None
+    fixed_at = after.fixed_at if after.fixed_by_hand else completed_at
     if fixed_at != before.fixed_at:
         connection.execute(deliveries.update().where(this).values(fixed_at=fixed_at))
         _resolve(connection, after, fixed_at)
@@ -181,7 +183,7 @@ def follow(connection: sa.Connection, before: StoredDelivery, issue: Issue) -> N
 
 
 def _resolve(connection: sa.Connection, delivery: StoredDelivery, at: datetime | None) -> None:
-    """News of a fix can come late, when the finding already holds evidence from after it."""
+    """News of a fix can come late. Interviews begun since are not resolved, but looked at again."""
     connection.execute(resolutions.delete().filter_by(delivery=delivery.id))
     if at:
         linked = (
@@ -191,6 +193,8 @@ def _resolve(connection: sa.Connection, delivery: StoredDelivery, at: datetime |
             .where(cards.c.signal_type.not_in(("no_issue_found", "smooth_completion")))
         )
         connection.execute(resolutions.insert().from_select(list(resolutions.c), linked))
+        later = sa.select(interviews.c.study).where(interviews.c.started_at > at).distinct()
+        add_chores(connection, [("regroup", study) for study in connection.scalars(later)])
 
 
 def _read(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[StoredDelivery]:
@@ -209,4 +213,5 @@ def _delivery(row: Row) -> StoredDelivery:
     fields = row._asdict()
     del fields["created_at"]
     fields["finding"] = fields.pop("now_called")
-    return StoredDelivery(**fields | {"issue": row.issue and _ISSUE.validate_python(row.issue)})
+    fields["issue"] = row.issue and _ISSUE.validate_python(row.issue)
+    return StoredDelivery(**fields)

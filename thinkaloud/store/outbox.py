@@ -70,7 +70,7 @@ class Outbox:
         whole = outbox.update().filter_by(id=letter_id).where(outbox.c.body.is_not(None))
         with self._engine.begin() as connection:
             row = connection.execute(whole.values(attempted_at=at).returning(outbox)).first()
-        return Letter(*row) if row else None
+        return Letter(**row._asdict()) if row else None
 
     def update(self, letter_id: str, **values: object) -> None:
         with self._engine.begin() as connection:

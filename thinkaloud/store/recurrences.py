@@ -112,10 +112,6 @@ class RecurrenceStore:
             resolved[row.id, row.finding, row.fixed_at].append(_item(row))
         return [Fix(*fix, items) for fix, items in resolved.items()]
 
-    def studies_since(self, time: datetime) -> list[str | None]:
-        later = sa.select(interviews.c.study).where(_DATED, interviews.c.started_at > time)
-        return [row.study for row in self._rows(later.distinct())]
-
     def later(self, study: str | None, time: datetime) -> tuple[list[Item], dict[str, datetime]]:
         """The study's cards from interviews begun after that time, and when each one began."""
         rows = self._rows(
@@ -156,7 +152,7 @@ class RecurrenceStore:
     ) -> Page[StoredRecurrence]:
         query = _listed()
         if finding_id:
-            query = query.where(finding_id == FINDING_NOW)
+            query = query.where(FINDING_NOW.in_([finding_id]))
         if status:
             query = query.where(recurrences.c.status == status)
         newest = query.order_by(interviews.c.started_at.desc(), recurrences.c.id)

@@ -26,7 +26,6 @@ from thinkaloud.store import Store
 from thinkaloud.store.deliveries import StoredDelivery, follow, move
 from thinkaloud.store.outbox import Letter, close
 from thinkaloud.tracking.settings import TrackerSettings
-from thinkaloud.tracking.watch import watch_since
 
 MAX_FAILURES = 10
 """With waits that double from 2 s, that is about a quarter of an hour of trying."""
@@ -117,8 +116,6 @@ class Courier:
         elif new != old or delivery.problem:
             with self._store.deliveries.changing(delivery.id) as (connection, before):
                 follow(connection, before, new)
-            if new.completed_at and new.completed_at != old.completed_at:
-                watch_since(self._store, new.completed_at)
 
     def _try(self, tracker: Tracker, delivery: StoredDelivery, letter: Letter) -> None:
         issue = delivery.issue
@@ -154,8 +151,6 @@ class Courier:
             close(connection, letter.id)
             if issue:
                 follow(connection, delivery, issue)
-        if issue and issue.completed_at:
-            watch_since(self._store, issue.completed_at)
 
     def _put_off(self, letter: Letter, why: str, wait_s: float, *, failed: bool = False) -> None:
         failures = letter.failures + failed

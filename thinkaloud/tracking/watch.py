@@ -1,7 +1,5 @@
 """Keeps the candidates for recurrence up to date. It needs no model: grouping has left vectors."""
 
-from datetime import datetime
-
 from filelock import FileLock
 
 from extraction.recurrence import matches
@@ -15,9 +13,3 @@ def watch_study(store: Store, study: str | None) -> None:
         if fixes := store.recurrences.fixes():
             later, begun = store.recurrences.later(study, min(fix.fixed_at for fix in fixes))
             store.recurrences.replace(study, matches(fixes, later, begun))
-
-
-def watch_since(store: Store, fixed_at: datetime) -> None:
-    """Call it on news of a fix, which may be older than some interviews."""
-    for study in store.recurrences.studies_since(fixed_at):
-        watch_study(store, study)

@@ -6,13 +6,12 @@ from datetime import datetime
 
 from extraction.recurrence import Comparison
 from extraction.trackers.protocol import Text
-from extraction.trackers.text import Writer
 from thinkaloud.store.deliveries import StoredDelivery
 from thinkaloud.store.inbox import Evidence
 from thinkaloud.store.outbox import LetterStatus, post
 from thinkaloud.store.paging import Page
 from thinkaloud.store.recurrences import RecurrenceStatus, StoredRecurrence, decide
-from thinkaloud.tracking.writing import addressed, people_of
+from thinkaloud.tracking.writing import addressed, writer_for
 from thinkaloud.workspace.errors import NotFound
 from thinkaloud.workspace.operations import PAGE_SIZE, Area, Limit, Offset, operation
 
@@ -135,8 +134,7 @@ class Recurrence(Area):
         card = self._workspace.evidence.get(found.card)
         route = self._workspace.findings.stored(found.finding).route
         count = self._store.recurrences.compare(delivery, route, confirming=found.id).sentence
-        writer = Writer(people_of(self._store, card.study, card), self._workspace.address.url)
-        text = writer.comment(found.finding, card, found.reason, count)
+        text = writer_for(self._workspace, card).comment(found.finding, card, found.reason, count)
         return addressed(text, delivery.tracker, found.id)
 
     def _candidates(self, stored: Sequence[StoredRecurrence]) -> tuple[Candidate, ...]:

@@ -11,14 +11,13 @@ from pydantic import Field
 
 from extraction.findings import Finding
 from extraction.trackers.protocol import LABELS, Text, TrackerError, TrackerName
-from extraction.trackers.text import Writer, as_text
+from extraction.trackers.text import as_text
 from thinkaloud.store.deliveries import Change, DeliveryState, StoredDelivery, move
 from thinkaloud.store.outbox import post
 from thinkaloud.store.recurrences import key_for
 from thinkaloud.tracking.courier import Courier
 from thinkaloud.tracking.settings import HOW_TO_CONNECT, TrackerSettings, tracker_settings
-from thinkaloud.tracking.watch import watch_since
-from thinkaloud.tracking.writing import addressed, people_of
+from thinkaloud.tracking.writing import addressed, writer_for
 from thinkaloud.workspace.errors import Conflict, Refusal
 from thinkaloud.workspace.operations import Area, operation
 
@@ -248,8 +247,6 @@ class Routing(Area):
         for each in self._store.deliveries.of([finding.id]):
             with self._store.deliveries.changing(each.id) as (connection, delivery):
                 move(connection, delivery, "researcher", "Marked not fixed", fixed_by_hand=False)
-            if each.fixed_by_hand and each.issue and each.issue.completed_at:
-                watch_since(self._store, each.issue.completed_at)
 
     def _route(
         self, delivery: StoredDelivery | None, wanted: Which
@@ -276,12 +273,9 @@ class Routing(Area):
     def _text(self, finding: Finding) -> Text:
         if not (cards := self._store.inbox.get(finding.evidence_ids)):
             raise Conflict("finding_empty", "This finding has no evidence left.")
-        writer = Writer(
-            people_of(self._store, finding.study, cards[0]), self._workspace.address.url
-        )
         study = self._store.studies.get(finding.study) if finding.study else None
         title = (study and study.script.study.title) or finding.study or "imported interviews"
-        return writer.issue(finding, cards, title)
+        return writer_for(self._workspace, cards[0]).issue(finding, cards, title)
 
     def _first(self, finding_id: str) -> StoredDelivery | None:
         return next(iter(self._store.deliveries.of([finding_id])), None)
