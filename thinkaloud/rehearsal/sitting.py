@@ -118,7 +118,8 @@ class Sitting:
         seat = self._seat
 
         def has_news() -> bool:
-            return seat.turns > self._turns_taken or not self._is_on(segment)
+            is_their_turn = seat.view.turn == "participant" and seat.turns > self._turns_taken
+            return (segment.mode == "talk" and is_their_turn) or not self._is_on(segment)
 
         try:
             async with asyncio.timeout(STALL_S):
