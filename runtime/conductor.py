@@ -134,6 +134,8 @@ class Conductor:
                 acknowledge = partial(connection.send, wire.Ack(stream, n))
                 self._report(f"{stream}:{n}", t_ms, event, acknowledge)
             case wire.ClaimAudio(microphone):
+                if self._room.has_microphone and not microphone:
+                    self._recorder.cut()  # The rest of the sentence will never come.
                 self._room.give_audio(connection, microphone=microphone)
                 self._direct()
             case wire.Playback() if connection is self._room.audio_owner:
@@ -152,6 +154,8 @@ class Conductor:
         self, origin: str, t_ms: int, event: wire.Reported, acknowledge: Callable[[], None]
     ) -> None:
         given: Input
+        if isinstance(event, events.Resumed) and not self._ledger.has_seen(origin):
+            self._recorder.resumed_ms = t_ms
         if isinstance(event, wire.Typed):
             t_ms = min(t_ms, self._ledger.now_ms())
             given = Captured(t_ms, events.ParticipantSaid(event.text, t_ms, typed=True))

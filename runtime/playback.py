@@ -11,6 +11,7 @@ class Playback:
         self.started_ms: int | None = None
         """None while nothing can have been heard."""
         self.finished = False
+        self._blocked = False
         self._now_ms = now_ms
         self._sentences: list[tuple[str, int]] = []
         self._changed = asyncio.Event()
@@ -25,7 +26,7 @@ class Playback:
         return min(played_ms, self.length_ms)
 
     def add(self, sentence: str, length_ms: int) -> None:
-        if not self._sentences:
+        if not self._sentences and not self._blocked:
             # Assumed until the browser says otherwise, as its report may be lost.
             self.started_ms = self._now_ms()
         elif self.started_ms is not None:
@@ -37,7 +38,8 @@ class Playback:
         if state == "finished":
             self.finished = True
         else:
-            self.started_ms = None if state == "blocked" else self._now_ms()
+            self._blocked = state == "blocked"
+            self.started_ms = None if self._blocked else self._now_ms()
         self._changed.set()
 
     async def reach(self, position_ms: int) -> None:

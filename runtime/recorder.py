@@ -14,6 +14,7 @@ from runtime.ledger import Ledger, until_stored
 from runtime.machine import Captured
 from runtime.room import Connection
 
+EARLY_FRAMES_KEPT = 600
 CLOCK_SKEW_MS = 5_000
 LAST_FRAMES_MS = 1_500
 """Audio still on its way when an interview ends is not a gap."""
@@ -36,6 +37,9 @@ class Recorder:
         """Up to here there is audio, a recorded gap or a pause."""
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
+        self.resumed_ms: int | None = None
+        """When the participant pressed Resume, which may be well before the server learns of it."""
+        self._early: deque[tuple[Connection, int, bytes]] = deque(maxlen=EARLY_FRAMES_KEPT)
         self._recent_talk: deque[tuple[int, bytes]] = deque()
 
     def feed(self, sender: Connection, t_ms: int, pcm: bytes) -> None:
@@ -43,7 +47,10 @@ class Recorder:
         if end_ms > self._ledger.now_ms() + CLOCK_SKEW_MS:
             raise ValueError("an audio frame's time is in the future")
         self._sender = sender
-        if self._ledger.machine.is_private_time(t_ms) or self._chunker.is_resent(t_ms, pcm):
+        if self._ledger.machine.is_private_time(t_ms):
+            self._early.append((sender, t_ms, pcm))
+            return
+        if self._chunker.is_resent(t_ms, pcm):
             return
         self._mark_gap_until(t_ms, GAP_MS)
         self._accounted_ms = max(end_ms, self._accounted_ms or 0)
@@ -72,8 +79,14 @@ class Recorder:
         self.cut()
 
     def resume(self, t_ms: int) -> None:
+        """Frames can overtake the report of Resume. Those from after the press are kept."""
+        t_ms = min(t_ms, t_ms if self.resumed_ms is None else self.resumed_ms)
         if self._accounted_ms is not None:
             self._accounted_ms = max(t_ms, self._accounted_ms)
+        early = [frame for frame in self._early if frame[1] >= t_ms]
+        self._early.clear()
+        for frame in early:
+            self.feed(*frame)
 
     async def drain(self) -> None:
         self.cut()

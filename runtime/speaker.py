@@ -21,8 +21,9 @@ SEND_AHEAD_MS = 10_000
 SYNTHESIS_LIMIT_S = 20
 SENTENCES_WARMED = 4
 FRAME_BYTES = 32 * 1024
-BROWSER_VOICE_MS_PER_CHAR = 90
-"""A slow reader's pace: the browser's own voice has no length that we could know."""
+BROWSER_VOICE_MS_PER_BYTE = 90
+"""A slow reader's pace: the browser's own voice has no length that we could know. Bytes, because
+a character that stands for a whole syllable takes three."""
 
 
 async def warm(voice: Voice, text: str) -> None:
@@ -65,7 +66,7 @@ class Speaker:
             self._playback = None
             self._room.set_blocked(False)
             self._listener.assistant_stopped(self._ledger.now_ms())
-            if not played:
+            if not playback.finished:
                 owner.send(wire.Hush(playback.line))
             said = line.line if isinstance(line, Draft) else line
             self._record(said, segment_id, engine, playback, played)
@@ -118,7 +119,7 @@ class Speaker:
 
     def _read_in_browser(self, text: str, owner: Connection) -> Playback:
         playback = self._playback = Playback(next(self._numbers), self._ledger.now_ms)
-        playback.add(text, len(text) * BROWSER_VOICE_MS_PER_CHAR)
+        playback.add(text, len(text.encode()) * BROWSER_VOICE_MS_PER_BYTE)
         owner.send(wire.Say(playback.line, text, None))
         owner.send(wire.SayEnd(playback.line))
         return playback

@@ -17,6 +17,8 @@ from studies.script import Segment
 
 SILENCE_S = 12
 TYPIST_SILENCE_S = 60
+GLANCE_S = 0.2
+"""A cough holds the next question back, and no cue says when it is over."""
 
 
 class Talk:
@@ -53,7 +55,7 @@ class Talk:
             await draft.begun()
             if last is None or not self._stage.listener.busy:
                 return draft.line if draft.finished else draft
-            await self._listen()  # They went on while we were thinking.
+            await self._listen(GLANCE_S)  # They went on while we were thinking.
 
     def _again(self, line: Line) -> Line:
         """The line, still credited to whoever worded it."""
@@ -81,14 +83,14 @@ class Talk:
         last = await self._last_exchange()
         return bool(last and last.answer) and not self._stage.listener.busy
 
-    async def _listen(self) -> None:
+    async def _listen(self, patience_s: float | None = None) -> None:
         """Returns when the participant has answered, or has been silent for long enough."""
         stage = self._stage
         await self._caption_answer()
         while True:
             try:
-                patience_s = SILENCE_S if stage.room.has_microphone else TYPIST_SILENCE_S
-                async with asyncio.timeout(patience_s):
+                silence_s = SILENCE_S if stage.room.has_microphone else TYPIST_SILENCE_S
+                async with asyncio.timeout(patience_s or silence_s):
                     cue = await stage.cues.get()
             except TimeoutError:
                 if stage.listener.busy:

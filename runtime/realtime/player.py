@@ -62,7 +62,7 @@ class Airing:
         if self._sent_bytes:
             self._room.set_blocked(False)
             self._listener.assistant_stopped(self._now_ms())
-            if not self.played:
+            if not self.playback.finished:
                 self._owner.send(wire.Hush(self.playback.line))
 
     def _send(self, pcm: bytes) -> None:

@@ -386,6 +386,67 @@ async def test_someone_who_never_comes_back_is_given_up_and_extracted():
     assert [record.status for record in interview.settled] == ["abandoned"]
 
 
+@on_virtual_time
+async def test_a_line_blocked_before_its_first_audio_is_not_taken_as_played():
+    interview = Interview(LONG_SPEECH)
+    window = interview.open(reports_playback=False)
+    await window.until(lambda: window.all(wire.Say))
+    window.tell(wire.Playback(window.all(wire.Say)[0].line, "blocked"))
+    await sleep(120)
+    assert window.view.status == "running"
+
+
+@on_virtual_time
+async def test_a_line_that_is_never_reported_finished_is_hushed_before_the_task():
+    interview = Interview(voice=None)
+    window = interview.open(reports_playback=False)
+    await window.until_step("task")
+    assert window.all(wire.Hush) == [wire.Hush(window.all(wire.Say)[0].line)]
+
+
+@on_virtual_time
+async def test_losing_the_microphone_in_mid_answer_does_not_hang_the_talk():
+    interview = Interview(TALK_ONLY, interviewer=Questions())
+    window = interview.open()
+    await window.until_turn("participant")
+    interview.ears.busy = True
+    interview.ears.cut = lambda: setattr(interview.ears, "busy", False)
+    window.tell(wire.ClaimAudio(microphone=False))
+    window.report(wire.Typed("I will type, then."))
+    await sleep(2)
+    assert "question 2" in window.view.question
+
+
+@on_virtual_time
+async def test_a_cough_after_an_answer_holds_the_next_question_only_while_it_lasts():
+    interview = Interview(TALK_ONLY, interviewer=Questions())
+    window = interview.open()
+    await window.until_turn("participant")
+    interview.ears.busy = True
+    window.report(wire.Typed("That is my answer."))
+    await sleep(3)
+    assert "question 1" in window.view.question
+    interview.ears.busy = False
+    await sleep(0.5)
+    assert "question 2" in window.view.question
+
+
+@on_virtual_time
+async def test_speech_after_resuming_offline_is_kept_though_it_arrives_first():
+    interview = Interview()
+    window = interview.open()
+    window.report(events.Paused())
+    await sleep(20)
+    for t_ms in range(9_000, 12_000, 100):
+        interview.conductor.receive_audio(window, t_ms, bytes(3200))
+    window.tell(wire.Report(window.stream, 99, 10_000, events.Resumed()))
+    await sleep(1)
+    assert [(c.t_ms, c.end_ms) for c in interview.storage.chunks] == [
+        (10_000, 11_000),
+        (11_000, 12_000),
+    ]
+
+
 reports = st.one_of(
     st.builds(wire.StepDone, st.sampled_from(IDS)),
     st.sampled_from(
