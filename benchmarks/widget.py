@@ -96,9 +96,14 @@ async def report_sizes(browser, server, site):
 
 
 def our_tasks(trace, server_url):
-    """For each task of the browser's that ran our code, the wall and CPU milliseconds of our calls
+    """For each main-thread task that ran our code, the wall and CPU milliseconds of our calls
     and of the promise callbacks after them, with any layout that those forced."""
-    spans = [event for event in trace["traceEvents"] if "dur" in event]
+    main_threads = {
+        (event["pid"], event["tid"])
+        for event in trace["traceEvents"]
+        if event["name"] == "thread_name" and event["args"]["name"] == "CrRendererMain"
+    }
+    spans = [e for e in trace["traceEvents"] if "dur" in e and (e["pid"], e["tid"]) in main_threads]
     spans.sort(key=lambda span: (span["pid"], span["tid"], span["ts"], -span["dur"]))
     costs, task, ours, counted_until = defaultdict(lambda: [0, 0]), None, False, 0
     for span in spans:

@@ -70,14 +70,17 @@ export class Flow {
    */
   constructor(handle, onSite, root) {
     this.handle = handle;
+    /** A preview's link adds `~<code>`, which the site's tag does not have. */
+    this.study = handle.split("~")[0];
     this.path = "studies/" + encodeURIComponent(handle);
     this.onSite = onSite;
-    this.key = `thinkaloud:${onSite ? "site" : "hosted"}:${handle}`;
+    this.key = `thinkaloud:${onSite ? "site" : "hosted"}:${this.study}`;
     this.root = root;
     this.display = new Display(this);
     on(window, "message", ({ data, origin, source }) => {
       const message = typeof data === "string" && attempt(() => JSON.parse(data));
-      if (message?.thinkaloud === handle) return this.hearPeer(message, { window: source, origin });
+      if (message?.thinkaloud === this.study)
+        return this.hearPeer(message, { window: source, origin });
     });
   }
 
@@ -233,7 +236,7 @@ export class Flow {
 
   /** @param {object} message Sent as text, which is what pages' own listeners expect. */
   tellPeer(message) {
-    const text = JSON.stringify({ thinkaloud: this.handle, ...message });
+    const text = JSON.stringify({ thinkaloud: this.study, ...message });
     this.peer?.window.postMessage(text, this.peer.origin);
   }
 

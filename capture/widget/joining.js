@@ -98,9 +98,9 @@ export class Joining {
     flow.audio?.wake().catch(warn);
     const enrolled = await this.#post("/interviews", { consent, participant, answers });
     if (!enrolled) return;
-    const [home, sharing] = [!flow.companion, flow.share?.active];
+    const home = !flow.companion;
     this.busy = true;
-    await flow.follow({ token: enrolled.token, input, participant, home, sharing }, true);
+    await flow.follow({ token: enrolled.token, input, participant, home }, true);
     this.busy = false;
   }
 

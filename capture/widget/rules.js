@@ -23,7 +23,7 @@ const plainlySpelled = (url) =>
 export const tidy = (text) => text.replace(/\s+/g, " ").trim();
 
 /** @type {(text: string) => string} By way of upper case, so that ß is ss. */
-const folded = (text) => tidy(text).toUpperCase();
+const folded = (text) => tidy(text).normalize().toUpperCase();
 
 /** @type {(text: string) => string} */
 export const withoutEmails = (text) => text.replace(EMAIL, "[email]");

@@ -44,9 +44,8 @@ export class ScreenShare {
       this.close();
       flow.changed();
     });
-    if (flow.stage === "interview") flow.interview?.save({ sharing: true });
     // They may have cancelled or stopped while the prompt was up.
-    else if (flow.stage !== "check") this.close();
+    if (flow.stage !== "check" && flow.stage !== "interview") this.close();
     flow.changed();
   }
 
@@ -62,6 +61,7 @@ export class ScreenShare {
     const stream = this.#stream;
     if (!stream || !interview || stage !== "interview") return;
     if (!interview.owner) return this.close();
+    if (!interview.saved.sharing) interview.save({ sharing: true });
     const wanted = interview.capturing && interview.view?.step?.mode === "observe";
     stream.getTracks()[0].enabled = wanted;
     if (!wanted) this.#endTake();

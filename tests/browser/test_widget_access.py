@@ -71,7 +71,9 @@ async def test_the_companions_screens_pass_axe(arrive):
     companion = await participant.window_opened_by(button(page, "Agree and continue"))
     await companion.get_by_text("What you agreed to").click()
     assert await violations_on(page) + await violations_on(companion) == []
-    await press(companion, "Share my screen", "Type instead")
+    await press(companion, "Share my screen")
+    await sees(companion, "Your screen will be recorded")
+    await press(companion, "Type instead")
     await sees(companion, "Buy the blue teapot.")
     await companion.reload()
     await sees(companion, "Your screen is no longer shared.")
@@ -116,7 +118,7 @@ async def test_our_words_follow_the_studys_language_or_else_are_english(arrive):
     wanted = {"es-MX": "Danos tu opinión", "fr": "Donnez votre avis", "nl": "Share your thoughts"}
     for language, label in wanted.items():
 
-        async def translated(route, language=language):
+        async def translated(route, request, language=language):
             response = await route.fetch()
             invitation = await response.json() | {"language": language}
             await route.fulfill(response=response, json=invitation)
