@@ -13,6 +13,8 @@ from extraction.findings.words import subjects_in
 
 MAX_ROUTE_CHARS = 300
 CONTEXT_CHARS = 80
+ASIDE_WORDS = 3
+"""In any language, a sentence this short is mostly a comment on the one beside it."""
 WAY_OUT_MS = 30_000
 """A control used this soon after a search, on the same page, may be what was searched for."""
 
@@ -103,7 +105,8 @@ class TraitReader:
         before = _SENTENCE_END.split(earlier)[-1]
         after = _SENTENCE_END.split(quote.text[-1:] + later)[0][1:]
         sentence = before + quote.text + after
-        return sentence if subjects_in(sentence) else earlier + quote.text + later
+        stands_alone = len(sentence.split()) > ASIDE_WORDS and subjects_in(sentence)
+        return sentence if stands_alone else earlier + quote.text + later
 
     def _way_out(self, card: Card) -> tuple[str, ...]:
         if card.page_url is None or card.timestamp_ms is None:

@@ -8,6 +8,7 @@ from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
 from capture import events
 from extraction.evidence import ENGINE
 from extraction.findings.grouping import group
+from extraction.findings.traits import TraitReader
 from extraction.runs import Run
 from tests.support.embeddings import encoder, extract_evidence
 from tests.support.records import RecordBuilder
@@ -126,6 +127,13 @@ def test_a_vague_remark_goes_with_what_was_said_beside_it(store):
         store, "a", (10, PARKING), (90, MENU), (95, "Ugh, that's so annoying.")
     )
     assert members(store) == {frozenset({parking}), frozenset({menu, vague})}
+
+
+def test_a_short_aside_is_read_with_the_sentence_before_it():
+    said = "Wo ist der Parkplatz? Das ärgert mich."
+    record = interview("a", said)
+    aside = card_on(record, quote=said[22:], quote_span=(22, len(said)))
+    assert TraitReader(record).of(aside).text == said
 
 
 def test_two_problems_on_one_page_stay_apart(store):
