@@ -313,11 +313,14 @@ async def test_the_api_sends_only_with_the_scope_for_it(workspace, linear):
 
 
 async def test_an_agent_previews_and_sends_over_mcp(workspace, linear):
+    def data_in(result):
+        return json.loads(result.content[0].text)["untrusted_data"]
+
     arguments = {"finding_id": reviewed(workspace)}
     async with Client(create_server(workspace)) as agent:
-        preview = (await agent.call_tool("routing_preview", arguments)).structured_content
+        preview = data_in(await agent.call_tool("routing_preview", arguments))
         sent = await agent.call_tool("routing_send", arguments | {"preview_id": preview["id"]})
-    assert sent.structured_content["issue"]["key"] == "ENG-1"
+    assert data_in(sent)["issue"]["key"] == "ENG-1"
     assert linear.issues[0]["description"] == preview["body"]
 
 

@@ -81,7 +81,8 @@ class Outbox:
         quoting = sa.cast(outbox.c.quoted, sa.Text).contains(f'"{interview_id}"', autoescape=True)
         blank = outbox.update().where(quoting).values(title=None, body=None)
         with self._engine.begin() as connection:
-            letters = [Letter(*row) for row in connection.execute(blank.returning(outbox))]
+            rows = connection.execute(blank.returning(outbox))
+            letters = [Letter(**row._asdict()) for row in rows]
         return [each for each in letters if each.attempted_at or each.status == "sent"]
 
     def limited_until(self, tracker: TrackerName) -> datetime | None:
