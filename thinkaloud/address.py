@@ -18,7 +18,8 @@ class Address:
 
     def snippet(self, handle: str) -> str:
         source = html.escape(f"{self.url}/v1/widget.js")
-        return f'<script async src="{source}" data-study="{html.escape(handle)}"></script>'
+        settings = f'data-study="{html.escape(handle)}" referrerpolicy="strict-origin"'
+        return f'<script async src="{source}" {settings}></script>'
 
     def leave_in(self, folder: Path) -> None:
         """For commands, whose links must lead to this server."""

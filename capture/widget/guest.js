@@ -88,6 +88,9 @@ export function stripParameter(name) {
 /** @type {(url: string | null | undefined) => string | undefined} */
 export const webAddress = (url) => (url && /^https?:/i.test(url) ? url : undefined);
 
+/** @type {RequestInit} Some sites would send their whole address, secrets and all, as referrer. */
+export const ANONYMOUS = { credentials: "omit", referrerPolicy: "strict-origin" };
+
 /**
  * Asks the server, and never throws: a status of 0 means that it could not be reached.
  * @param {string} path
@@ -98,7 +101,7 @@ export const webAddress = (url) => (url && /^https?:/i.test(url) ? url : undefin
 export async function request(path, { token, ...options } = {}) {
   try {
     const headers = token ? { Authorization: "Bearer " + token } : undefined;
-    const response = await fetch(new URL(path, API), { ...options, headers, credentials: "omit" });
+    const response = await fetch(new URL(path, API), { ...options, headers, ...ANONYMOUS });
     const answer = await response.json().catch(() => ({}));
     return { ok: response.ok, status: response.status, answer };
   } catch {

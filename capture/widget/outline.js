@@ -102,7 +102,7 @@ function referenced(element, attribute) {
 
 /** @param {Element} element */
 export function labelOf(element) {
-  if (inside(element, MASK)) return "";
+  if (inside(element, MASK) || inside(element.parentElement, FIELD)) return "";
   /** @type {(name: string) => string | null} */
   const attribute = (name) => element.getAttribute(name);
   const { labels } = /** @type {HTMLInputElement} */ (element);
@@ -114,7 +114,8 @@ export function labelOf(element) {
       attribute("aria-label") ||
       naming.map(textOf).find(Boolean) ||
       attribute("placeholder") ||
-      attribute("title") ||
+      // Scripted fields, such as Select2, keep their value in the title.
+      (!element.matches(FIELD) && attribute("title")) ||
       attribute("alt") ||
       (picture && !inside(picture, UNREAD) && picture.getAttribute("alt")) ||
       "",

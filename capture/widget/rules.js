@@ -93,7 +93,7 @@ export function redactUrl(raw, allowed = []) {
 function redactPath(path) {
   const parts = path.slice(0, MAX_URL_CHARS).replace(/=.*/, "=").split("/");
   const redacted = parts.map((part, index) => {
-    const afterCue = BEFORE_SECRET.test(parts.slice(0, index).join()) && /\d|[a-z][A-Z]/.test(part);
+    const afterCue = BEFORE_SECRET.test(parts.slice(0, index).join()) && /\d|.[A-Z]/.test(part);
     return afterCue ? "[token]" : redactPart(part);
   });
   return redacted.join("/");

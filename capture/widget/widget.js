@@ -1,7 +1,7 @@
 // The widget on the site under study.
 
 import { Flow } from "./flow.js";
-import { API, arrival, every, on, request, safely, stripParameter } from "./guest.js";
+import { ANONYMOUS, API, arrival, every, on, request, safely, stripParameter } from "./guest.js";
 
 /** @typedef {(name: string, ...values: any[]) => void} Call How the loader reaches the widget. */
 
@@ -132,7 +132,7 @@ export class SiteFlow extends Flow {
   /** @param {string} name */
   async addStyles(name) {
     const styles = new CSSStyleSheet();
-    const response = await fetch(new URL(name, import.meta.url), { credentials: "omit" });
+    const response = await fetch(new URL(name, import.meta.url), ANONYMOUS);
     styles.replaceSync(await response.text());
     this.shadow.adoptedStyleSheets = [...this.shadow.adoptedStyleSheets, styles];
   }

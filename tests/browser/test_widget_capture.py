@@ -15,6 +15,7 @@ RULE_CASES = json.loads((Path(__file__).parents[1] / "studies/rule_cases.json").
 MARKER = "hush7hush"
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"
 REDACTIONS = {
+    "/invite/KXQPWM": "/invite/[token]",
     f"/reset/{JWT}?email=a@b.co#access_token=x/y": "/reset/[token]?email=#access_token=",
     "/users/ann@example.com/orders": "/users/[email]/orders",
     "/users/ann%40example.com": "/users/[email]",
@@ -192,8 +193,9 @@ async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):
     <label>Note <textarea class="f">{MARKER}</textarea></label>
     <label>Size <select><option>S</option><option>{MARKER}</option></select></label>
     <div class="f" contenteditable><h2>{MARKER}</h2></div>
-    <div contenteditable><a class="c" href="/x">{MARKER}</a></div>
-    <div role="alert">Check <span role="textbox">{MARKER}</span></div>
+    <div contenteditable><a class="c" href="/x" title="{MARKER}">{MARKER}</a></div>
+    <div role="alert">Check <span role="textbox" title="{MARKER}">{MARKER}</span></div>
+    <p role="combobox"><span class="c" role="textbox" title="{MARKER}">{MARKER}</span></p>
     <div data-thinkaloud-mask><button type="button" class="c" title="{MARKER}">{MARKER}</button>
       <p><template shadowrootmode="open"><h3 class="c">{MARKER}</h3></template></p></div>
     <button>Send it</button></form>"""
