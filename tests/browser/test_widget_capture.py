@@ -26,7 +26,7 @@ REDACTIONS = {
     "/s/9f86d081884c7d659a2feaa0c55ad015": "/s/[token]",
     "/s/xK3_pQ9-vT2mL8-aZ5w": "/s/[token]",
     "/verify/482913": "/verify/[token]",
-    "/reset/MQ/c3x9ab-51f2": "/reset/MQ/[token]",
+    "/reset/MQ/c3x9ab-51f2": "/reset/[token]/[token]",
     "/cart;jsessionid=AB12": "/cart;jsessionid=",
     "/products/blue-teapot-2024-edition/reviews": "/products/blue-teapot-2024-edition/reviews",
     "/orders/10442#delivery": "/orders/10442#delivery",
