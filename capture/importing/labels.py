@@ -64,12 +64,14 @@ def _plausible_labels(paragraphs: Sequence[tuple[str | None, str]]) -> Counter[s
     counts = Counter(label for label, _ in paragraphs if label)
     lower_case = Counter(label for label, words in paragraphs if label and words[:1].islower())
     stated = sum(count for name, count in counts.items() if stated_role(name))
+    # A recording may begin in the middle of a sentence.
+    opener = paragraphs[0][0] if paragraphs else None
     turns_are_capitalised = 3 * lower_case.total() <= counts.total()
 
     def is_plausible(name: str) -> bool:
         if stated_role(name):
             return stated > 1 or not reads_as_prose(name)
-        if counts[name] == lower_case[name] == 1 and turns_are_capitalised:
+        if counts[name] == lower_case[name] == 1 and turns_are_capitalised and name != opener:
             return is_placeholder(name)  # and not "Totally: it died."
         return counts[name] >= _TURNS_TO_PROVE_A_NAME or not reads_as_prose(name)
 

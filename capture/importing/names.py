@@ -1,6 +1,7 @@
 """What a speaker's name says about them, and what only looks like a name."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from studies.fields import without_accents
@@ -55,10 +56,15 @@ _OPENERS = _HEADER_FIELDS | _words("""
     question answer frage antwort domanda risposta pregunta respuesta
     problema problème aufgabe tâche tarea compito allora quindi poi
 """)
+_PLEASANTRIES = _words("""
+    hi hello hey good welcome thanks thank sure ready great fine ciao buongiorno hola hallo bonjour
+""")
 _PARTICLES = _words("de del della di da dos du van von der den ten ter la le bin al el y e of")
-_ASIDE = re.compile(r"\([^()]{0,60}\)|\[[^\[\]]{0,60}\]|\s[|/–-]\s.*")
+_ASIDE = re.compile(r"\([^()]{0,60}\)|\[[^\[\]]{0,60}\]|\s[|/–—-]\s.*")
 _WORD = re.compile(r"[^\W\d_]+")
-_NAME_CHARACTERS = re.compile(r"\w[\w .,'’@+#&-]{0,59}")
+_NAME_CHARACTERS = re.compile(r"\w[\w .,'’@+#&/|・･·-]{0,59}")
+_NICKNAME = re.compile(r'["“„]([^"“”]{1,30})["”“]')
+_ORNAMENTS = ("Mn", "Mc", "Me", "So", "Sk", "Cf")  # vowel signs, emoji and what joins them
 _LONGEST_NAME_WORDS = 5
 
 
@@ -107,16 +113,30 @@ def is_header_field(label: str) -> bool:
 def could_be_name(label: str) -> bool:
     """By its shape alone. Whether it is one depends on the rest of the file."""
     name = bare(label)
-    if not _NAME_CHARACTERS.fullmatch(name.lstrip("+")) or len(name.split()) > _LONGEST_NAME_WORDS:
+    plain = _unadorned(name)
+    if not _NAME_CHARACTERS.fullmatch(plain) or len(plain.split()) > _LONGEST_NAME_WORDS:
         return False
     if is_placeholder(name):
         return True
     words = words_of(name)
     if not words:
-        return sum(map(str.isdigit, name)) >= 7  # someone who dialled in
+        return sum(map(str.isdigit, name)) >= 7 and "/" not in name  # a caller, but not a date
     if not reads_as_prose(label) or stated_role(label):
         return words[-1] not in _HEADER_FIELDS
     return len(words) > 1 and is_capitalised(name)
+
+
+def _unadorned(name: str) -> str:
+    if not name.isascii():
+        name = "".join(c for c in name if unicodedata.category(c) not in _ORNAMENTS)
+    return _NICKNAME.sub(r"\1", name).strip().lstrip("+")
+
+
+def is_personal_name(text: str) -> bool:
+    """`Maria Rossi`, but not `Good Morning` or `P3`."""
+    if not could_be_name(text) or is_placeholder(text) or reads_as_prose(text):
+        return False
+    return is_capitalised(text) and _PLEASANTRIES.isdisjoint(words_of(text)[:1])
 
 
 def reads_as_prose(label: str) -> bool:

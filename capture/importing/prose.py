@@ -21,6 +21,7 @@ from capture.importing.names import (
     could_be_name,
     is_capitalised,
     is_header_field,
+    is_personal_name,
     is_placeholder,
     stated_role,
 )
@@ -41,6 +42,11 @@ _BOILERPLATE = re.compile(
 )
 _FIELD = re.compile(r"([^:]{1,30}): ?(.{0,200})")
 _SPEECH = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Ii]t|is|was|[Oo]kay|OK|[Ss]o|[Uu][mh]|n['’]t)\b")
+_NOTE = re.compile(
+    r"[\[(]?(?:(?:field|side|(?:observer|researcher|moderator|interviewer)(?:['’]s)?) )?"
+    r"(?:notes?|n\.?b\.?|observation|todo|nota|notiz|anmerkung|remarque)(?: \d{1,3})? ?:",
+    re.IGNORECASE,
+)
 _TITLE_WORDS = 12
 _HEADER_ROWS = 30
 _WORDS_TO_A_SENTENCE_AT_MOST = 60
@@ -67,12 +73,48 @@ def read_prose(text: str) -> list[Line]:
     pieces = pieces[len(fields) :]
     speakers = speakers_among([(p.label, p.words) for p in _paragraph_openings(pieces)])
     pieces = [p if p.label in speakers else _unlabelled(p, stamped) for p in pieces]
-    lines = _turns(_without_titles(pieces, speakers), speakers)
+    if sum(not _NOTE.match(f"{name}:") for name in speakers) > 1:
+        pieces = list(_without_notes(pieces))
+    return _introduced(_turns(_without_titles(pieces, speakers), speakers), fields)
+
+
+def _introduced(lines: list[Line], fields: Sequence[_Piece]) -> list[Line]:
+    """Adds what the header says. Below `Participant: Bo`, turns labelled only with that role are
+    by `Participant (Bo)`, so that reports know the name to conceal."""
+    speakers = {line.speaker for line in lines if line.speaker}
+    names: dict[str | None, str] = {}
+    for field in fields:
+        role = stated_role(field.label or "")
+        if role and is_personal_name(field.words) and bare(field.words) not in map(bare, speakers):
+            alike = [s for s in speakers if s == bare(s) and is_placeholder(s)]
+            alike = [s for s in alike if s == field.label] or [
+                s for s in alike if stated_role(s) == role
+            ]
+            if len(alike) == 1:
+                names.setdefault(alike[0], f"{alike[0]} ({bare(field.words)})")
     declared = {f.words for f in fields if f.label and stated_role(f.label) == "interviewer"}
+    interviewers = {speaker for speaker in speakers if bare(speaker) in declared}
     return [
-        replace(line, interviewing=True) if bare(line.speaker or "") in declared - {""} else line
+        replace(
+            line,
+            speaker=names.get(line.speaker, line.speaker),
+            interviewing=line.speaker in interviewers,
+        )
         for line in lines
     ]
+
+
+def _without_notes(pieces: Sequence[_Piece]) -> Iterator[_Piece]:
+    """In a dialogue, nobody said a row such as `Note: looks confused`, or what it wraps onto."""
+    in_note = False
+    for before, piece in pairwise([_Piece(Row(""), ""), *pieces]):
+        runs_on = not piece.label and piece.start_ms is None and _is_wrapped(before, piece)
+        announced = not piece.label and before.label and not before.words
+        is_note = _NOTE.match(f"{piece.label}:" if piece.label else piece.words) is not None
+        spoken = announced or (runs_on and piece.words[:1].islower())
+        in_note = (in_note and runs_on) or (is_note and not spoken)
+        if not in_note:
+            yield piece
 
 
 def _taken_apart(row: Row, stamped: bool) -> _Piece:
@@ -145,7 +187,8 @@ def _header_fields(pieces: Sequence[_Piece]) -> Sequence[_Piece]:
             is_name = _is_title(piece.words) and is_capitalised(piece.words)
             in_block = bool(end) and not piece.row.opens_paragraph
             once = labels[bare(piece.label)] == 1
-            introduces = is_name and (in_block or once or bare(piece.words) in labels)
+            known = in_block or once or bare(piece.words) in labels
+            introduces = is_name and (known or _names_its_role(pieces, number - 1))
             entitles = once and piece.words and _is_title(piece.row.text)
             if not (introduces and is_placeholder(piece.label)) and not (
                 entitles and (piece.row.heading or is_header_field(piece.words))
@@ -155,6 +198,15 @@ def _header_fields(pieces: Sequence[_Piece]) -> Sequence[_Piece]:
         elif not (piece.row.heading or _is_title(piece.words)):
             break
     return pieces[:end] if end < len(pieces) else []
+
+
+def _names_its_role(pieces: Sequence[_Piece], index: int) -> bool:
+    """`Participant: Maria Rossi`, above that role's turns. Where speech has no full stops either,
+    one word could as well be an answer."""
+    piece, following = pieces[index], pieces[index + 1 : index + 1 + _HEADER_ROWS]
+    if any(p.label == piece.label for p in pieces[:index]) or not is_personal_name(piece.words):
+        return False
+    return " " in piece.words or any(ends_sentence(p.words) for p in following)
 
 
 def _is_title(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from capture.importing.lines import Line, Unreadable
-from capture.importing.names import bare, identifies_someone, stated_role, words_of
+from capture.importing.names import Role, bare, identifies_someone, stated_role, words_of
 
 NOBODY = "none"
 
@@ -24,6 +24,7 @@ _PROMPT = re.compile(
 )
 _QUESTION_MARK = re.compile(r"(?<!you know)(?<!right)[?？؟]")
 _SECOND_INTERVIEWER_ASKS = 0.6
+_CLEARLY_ASKS_MORE = 0.3
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class _Habits:
 
 def guess_roles(lines: Sequence[Line]) -> Casting:
     habits = _habits(lines)
-    stated = {name: stated_role(name) for name in habits}
+    stated = _believed_roles(habits)
     stated |= {line.speaker: "interviewer" for line in lines if line.interviewing and line.speaker}
     chosen = {name for name in habits if stated[name] == "interviewer"}
     unstated = [name for name in habits if stated[name] is None]
@@ -60,7 +61,40 @@ def guess_roles(lines: Sequence[Line]) -> Casting:
     if others and "participant" not in stated.values():  # Someone was interviewed.
         others.remove(max(others, key=lambda name: habits[name].characters))
     chosen |= {name for name in others if habits[name].asking >= _SECOND_INTERVIEWER_ASKS}
-    return Casting(tuple(name for name in habits if name in chosen), reason)
+    if chosen and len(chosen) == len(habits) and not _unnamed_take_part(lines, chosen):
+        chosen.remove(max(habits, key=lambda name: (_is_hinted(name), habits[name].characters)))
+    return Casting(tuple(name for name in habits if name in chosen), reason if chosen else "")
+
+
+def _is_hinted(name: str) -> bool:
+    """`Maria (Host)` may only have sent the invitation, and `Maria - Researcher` is a job."""
+    return stated_role(name) != stated_role(bare(name))
+
+
+def _believed_roles(habits: dict[str, _Habits]) -> dict[str, Role | None]:
+    """A role in an aside gives way where its bearer plainly answers someone else's questions."""
+    roles = {name: stated_role(name) for name in habits}
+    askers = [name for name in habits if stated_role(bare(name)) != "participant"]
+    if not askers:
+        return roles
+    lead = _likeliest_interviewer(askers, habits)
+    most_said = max((habits[name].characters for name in habits if name != lead), default=0)
+    for name, habit in habits.items():
+        asks_less = habit.asking + _CLEARLY_ASKS_MORE <= habits[lead].asking
+        answers = asks_less and habit.characters >= max(habits[lead].characters, most_said) / 2
+        if answers and roles[name] == "interviewer" and _is_hinted(name):
+            roles[name] = None
+            if roles[lead] == "participant":
+                roles[lead] = None
+    return roles
+
+
+def _unnamed_take_part(lines: Sequence[Line], interviewers: set[str]) -> bool:
+    """Beside a mere hint, a stray cue without a name is not enough."""
+    unnamed = sum(len(line.text) for line in lines if not line.speaker)
+    if any(map(_is_hinted, interviewers)):
+        return 5 * unnamed > sum(len(line.text) for line in lines)
+    return unnamed > 0
 
 
 def _likeliest_interviewer(names: Sequence[str], habits: dict[str, _Habits]) -> str:

@@ -246,7 +246,7 @@ def test_colons_and_times_of_day_in_prose_are_not_speakers(read):
         assert read(text) == [Line(text)]
 
 
-@pytest.mark.parametrize("aside", ["Note: I did scroll.", "Totally: it died."])
+@pytest.mark.parametrize("aside", ["Problem: I did scroll.", "Totally: it died."])
 def test_an_aside_within_a_turn_stays_in_it(read, aside):
     text = UNTIMED["plain"].replace("go in.\n", f"go in.\n{aside}\n")
     assert said(read(text))[1] == ("Bo", f"{PAY} {aside}")
@@ -419,3 +419,46 @@ def test_any_text_is_read_or_refused(read, text, name):
         return
     assert all(line.text for line in lines)
     assert all(0 <= start <= end for start, end in spans_ms(lines))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Ann Lee/UX", "Ann Lee 🌻", "👩‍💻 Ann", 'Ann "Annie" Lee', "山田・太郎", "राहुल शर्मा", "สมศักดิ์"],
+)
+@pytest.mark.parametrize("turn", ["{who}: {text}\n", "{n}\n{t},000 --> {e},000\n{who}: {text}\n\n"])
+def test_names_may_hold_marks_and_symbols(read, name, turn):
+    lines = read(laid_out(turn).replace("Ann Lee", name))
+    assert said(lines) == [(who.replace("Ann Lee", name), text) for who, text in TALK]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("date", [[], ["Date: 3 May"]])
+@pytest.mark.parametrize(("asker", "teller"), [("Interviewer", "Participant"), ("I", "P1")])
+def test_a_header_gives_the_roles_their_names(read, gap, date, asker, teller):
+    header = ["Interviewer: Ann Lee", "Participant: Maria Rossi", *date]
+    lines = read(gap.join([*header, *[f"{asker}: {ASK}", f"{teller}: {PAY}"] * 2]))
+    assert said(lines) == [(f"{asker} (Ann Lee)", ASK), (f"{teller} (Maria Rossi)", PAY)] * 2
+
+
+def test_greetings_are_no_header(read):
+    turns = [("Interviewer", "Hi Maria"), ("Participant", "Good Morning")]
+    turns += [("Interviewer", ASK), ("Participant", PAY)]
+    assert said(read("\n".join(map(": ".join, turns)))) == turns
+
+
+def test_the_opening_turn_may_begin_mid_sentence(read):
+    text = laid_out("{who}: {text}\n", above="Cy: and we are recording.\n")
+    assert said(read(text)) == [("Cy", "and we are recording."), *TALK]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Note: participant looks confused",
+        "[Observer note: sighs]",
+        "[00:00:09] NB: second try",
+        "Note: she looks confused and scrolls\nup and down.",
+    ],
+)
+def test_nobody_said_a_note_in_a_dialogue(read, note):
+    assert said(read(UNTIMED["plain"].replace("go in.\n", f"go in.\n{note}\n"))) == TALK

@@ -16,7 +16,6 @@ def talk(*turns):
     [
         "Moderator",
         "INTERVIEWER 2",
-        "Ann (UX Researcher)",
         "Intervistatrice",
         "Modérateur",
         "Q",
@@ -79,3 +78,21 @@ def test_a_correction_may_be_part_of_a_name_but_must_fit_one_speaker():
 )
 def test_only_a_name_that_holds_across_files_labels_the_participant(name, label):
     assert participant_label(talk(("Ann", TELL * 2), (name, TELL)), ["Ann"]) == label
+
+
+@pytest.mark.parametrize("maria", ["Maria (Host)", "Maria - UX Researcher"])
+@pytest.mark.parametrize("ann", ["Ann", "Moderator", "Ann (Researcher)", "Ann (Participant)"])
+def test_a_role_in_an_aside_gives_way_to_who_asks(ann, maria):
+    assert guess_roles(talk((ann, ASK), (maria, TELL)) * 2).interviewers == (ann,)
+
+
+def test_a_role_in_an_aside_holds_when_nothing_speaks_against_it():
+    assert guess_roles(talk(("Bo", "Yes."), ("Ann (Host)", TELL))).interviewers == ("Ann (Host)",)
+    lines = talk(("Ann", ASK), ("Bo", TELL), ("Cy (Observer)", "Hm."))
+    assert guess_roles(lines).interviewers == ("Ann", "Cy (Observer)")
+
+
+def test_someone_always_took_part():
+    assert guess_roles(talk(("Maria (Host)", TELL))).interviewers == ()
+    assert guess_roles(talk(("Maria (Host)", TELL), (None, "Hm."))).interviewers == ()
+    assert guess_roles(talk(("Moderator", ASK), (None, TELL))).interviewers == ("Moderator",)
