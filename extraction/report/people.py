@@ -3,15 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 from capture.events import AssistantSaid, ParticipantSaid
+from capture.importing.names import bare, is_placeholder
 from capture.record import Record
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+# Indic and Thai letters with their vowel signs, which `\w` leaves out.
+_SIGNS = r"[\u0900-\u0963\u0971-\u0dff\u0e01-\u0e4e]"
+_WORD = re.compile(rf"(?:[^\W\d_]|{_SIGNS}){{2,}}")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]")
-_TOKEN = re.compile(r"[^\W_]+")
+_TOKEN = re.compile(rf"(?:[^\W_]|{_SIGNS})+")
+_NEIGHBOURS = re.compile(rf"({_TOKEN.pattern})(?:(?=[ _.+-]({_TOKEN.pattern})))?")
+_SENTENCE_START = re.compile(
+    r"(?:^\W{0,3}|(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.?!…\n]\W*|[“‘«]|\s[\"'])$"
+)
 _PRONOUN_NEXT = re.compile(r" (?:i|it|you|we|they|he|she|the|this|that|my)\b", re.IGNORECASE)
 _NOT_NAMES = """participant speaker user tester guest customer respondent interviewee interviewer
     moderator researcher facilitator host unknown anonymous me you he him his she her they them the
@@ -32,6 +40,7 @@ class People:
         self._any_case: dict[str, str] = {}
         self._capitalised: dict[str, str] = {}
         self._phrases: dict[str, str] = {}
+        self._full_names: dict[tuple[str, str], str] = {}
         series: dict[str, dict[str, int]] = {"P": {}, "S": {}}
         everyday = _everyday_words(records)
         for record in sorted(records, key=lambda record: (record.started_at, record.id)):
@@ -57,41 +66,86 @@ class People:
             if not _UNSPACED.search(phrase):
                 pattern = rf"(?<![^\W_]){pattern}(?![^\W_])"
             text = re.sub(pattern, self._phrases[phrase], text, flags=re.IGNORECASE)
-        return re.sub(r"(\[\w+\])(?:[ -]\1)+", r"\1", _TOKEN.sub(self._replace, text))
+        full = self._full_names_in(text)
+        text = _TOKEN.sub(lambda found: full.get(found.start()) or self._replace(found), text)
+        return re.sub(r"(\[\w+\])(?:[ -]\1)+", r"\1", text)
 
     def names_someone(self, text: str) -> bool:
         return self.conceal(text) != unicodedata.normalize("NFC", text)
+
+    def _full_names_in(self, text: str) -> dict[int, str]:
+        """Stand-ins by where each word starts. Case is no guide, as pages' names have lost it."""
+        starts: dict[int, str] = {}
+        for found in _NEIGHBOURS.finditer(text):
+            if found[2] and (stand_in := self._full_names.get((_key(found[1]), _key(found[2])))):
+                starts[found.start(1)] = starts[found.start(2)] = stand_in
+        return starts
 
     def _replace(self, found: re.Match[str]) -> str:
         word, key = found[0], _key(found[0])
         if key in self._any_case:
             return self._any_case[key]
-        # "Will it work?" names nobody.
-        a_word = key in _ONLY_CAPITALISED and _PRONOUN_NEXT.match(found.string, found.end())
+        # "Will it work?" names nobody, but "I told Will it works" does.
+        a_word = (
+            key in _ONLY_CAPITALISED
+            and _PRONOUN_NEXT.match(found.string, found.end())
+            and _SENTENCE_START.search(found.string[max(found.start() - 8, 0) : found.start()])
+        )
         return self._capitalised.get(key, word) if word[0].isupper() and not a_word else word
 
     def _learn(self, record: Record, everyday: set[str]) -> None:
         own = f"[{self.code(record.id)}]"
         for name, stand_in in _names_in(record, own):
             name = unicodedata.normalize("NFC", name)
-            # A label such as "mobile-3", or a file's name, may hold a name or only plain words.
-            written_as_name = name != record.source and not re.search(r"[\d_@]", name)
-            unspaced = bool(_UNSPACED.search(name))
-            if name == record.source or unspaced or re.fullmatch(r"(?=.*\d)\S{6,}", name):
+            is_file = name == record.source
+            if is_file or _UNSPACED.search(name) or re.fullmatch(r"(?=.*\d)\S{6,}", name):
                 self._phrases.setdefault(name.lower(), stand_in)
-            bare = PurePath(name).stem if name == record.source else name.partition("@")[0]
-            for word in _WORD.findall(re.sub(r"\(.*?\)", "", bare)):
-                key = _key(word)
-                if key in _NEVER:
-                    continue
-                if unspaced:
-                    self._phrases.setdefault(word.lower(), stand_in)
-                elif written_as_name and key in _ONLY_CAPITALISED:
-                    self._capitalised.setdefault(key, stand_in)
-                elif written_as_name and not word.islower():
-                    self._any_case.setdefault(key, stand_in)
-                elif key not in everyday and len(key) > 2:
-                    self._capitalised.setdefault(key, stand_in)
+            personal = PurePath(name).stem if is_file else _personal_part(name)
+            # A label such as "mobile-3", or a file's name, may hold a name or only plain words.
+            written_as_name = not is_file and not re.search(r"[\d_@]", personal)
+            # So may what follows the stroke in "Ann Lee/UX".
+            first, _, rest = personal.partition("@")[0].partition("/")
+            self._learn_words(_WORD.findall(first), stand_in, everyday, written_as_name)
+            self._learn_words(_WORD.findall(rest), stand_in, everyday, written_as_name=False)
+            self._learn_words(_camel_parts(first), stand_in, everyday, written_as_name=False)
+
+    def _learn_words(
+        self, words: Sequence[str], stand_in: str, everyday: set[str], written_as_name: bool
+    ) -> None:
+        learnt: list[str] = []
+        for word in words:
+            key = _key(word)
+            if key in _NEVER:
+                continue
+            if _UNSPACED.search(word):
+                self._phrases.setdefault(word.lower(), stand_in)
+            elif written_as_name and key not in _ONLY_CAPITALISED and not word.islower():
+                self._any_case.setdefault(key, stand_in)
+            elif (written_as_name and key in _ONLY_CAPITALISED) or (
+                key not in everyday and len(key) > 2
+            ):
+                self._capitalised.setdefault(key, stand_in)
+            elif key not in _ONLY_CAPITALISED:
+                continue
+            learnt.append(key)
+        for one, other in pairwise(learnt):
+            self._full_names.setdefault((one, other), stand_in)
+            self._full_names.setdefault((other, one), stand_in)
+
+
+def _personal_part(label: str) -> str:
+    """`Ann Lee` of `Ann Lee | Export Team`, and `Maria Rossi` of `P1 (Maria Rossi)`."""
+    name = bare(label)
+    if name != label and (is_placeholder(name) or not _WORD.search(name)):
+        return label.replace(name, "", 1)
+    return name
+
+
+def _camel_parts(text: str) -> list[str]:
+    """The words of `MariaRossi`. Nothing, where no words are run together."""
+    kept = " ".join(word for word in _WORD.findall(text) if _key(word) not in _NEVER)
+    apart = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {kept}"))
+    return _WORD.findall(apart) if apart != kept else []
 
 
 def _names_in(record: Record, own: str) -> Iterator[tuple[str, str]]:

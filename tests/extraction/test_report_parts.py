@@ -52,6 +52,32 @@ def test_known_names_are_concealed_and_plain_words_are_not(said, shown):
     assert PEOPLE.conceal(said) == shown
 
 
+@pytest.mark.parametrize(
+    ("label", "source", "said", "shown"),
+    [
+        ("P1 (Maria Rossi)", None, "Maria, or Ms Rossi", "[P1], or Ms [P1]"),
+        ("P1 - Maria Rossi", None, "I'm maria", "I'm [P1]"),
+        (None, "MariaRossi.txt", "Maria, or Ms Rossi", "[P1], or Ms [P1]"),
+        (None, "Call (Maria Rossi).txt", "on the maria rossi page", "on the [P1] page"),
+        ("Mark Brown", None, "the mark brown page, a brown bag", "the [P1] page, a brown bag"),
+        ("Mark", None, "I told Mark that it broke", "I told [P1] that it broke"),
+        ("Mark", None, "I told Dr. Mark that", "I told Dr. [P1] that"),
+        ("Will", None, "Hm. Will it load? “Will it?”", "Hm. Will it load? “Will it?”"),
+        (
+            "Maria - Billing Manager",
+            None,
+            "Maria's export and billing",
+            "[P1]'s export and billing",
+        ),
+        ("Bo Chen/Shipping", None, "Bo on shipping", "[P1] on shipping"),
+        ("राहुल शर्मा", None, "मैं राहुल हूँ।", "मैं [P1] हूँ।"),
+    ],
+)
+def test_names_are_learnt_however_written_and_affiliations_are_not(label, source, said, shown):
+    people = People([person("a", label, source, host="Ann Lee | Export Team")])
+    assert people.conceal(said) == shown
+
+
 def test_one_person_has_one_code():
     assert [PEOPLE.code(id) for id in "abh"] == ["P1", "P2", "P2"]
 
