@@ -55,8 +55,8 @@ class Remotes:
     def audio_goes(self, language: str) -> str:
         """For the consent screen. Every company that gets audio or words is named."""
         text = partial(consent_text, language)
-        ears = self._outsider(self.ears and self.ears.service, language)
-        chat = self._outsider(self.chat and self.chat.service, language)
+        ears = self._outsider(self.ears.service if self.ears else None, language)
+        chat = self._outsider(self.chat.service if self.chat else None, language)
         openai = self._outsider(self.openai, language)
         sentences = [text("stored"), text("ears", ears)] if ears else [text("stays")]
         if self.interviewer == "realtime":
