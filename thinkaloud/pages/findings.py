@@ -69,7 +69,7 @@ def review(visit: Visit) -> web.Response:
 
 @routes.get("/findings/{id}/rename")
 def rename_sheet(visit: Visit) -> web.Response:
-    finding = visit.workspace.findings.stored(visit.named["id"])
+    finding = visit.workspace.findings.heading(visit.named["id"])
     return visit.page("sheets/rename.html", finding=finding)
 
 
@@ -81,7 +81,7 @@ def rename(visit: Visit) -> web.Response:
 
 @routes.get("/findings/{id}/merge")
 def merge_sheet(visit: Visit) -> web.Response:
-    finding = visit.workspace.findings.stored(visit.named["id"])
+    finding = visit.workspace.findings.heading(visit.named["id"])
     beside = findings_beside(visit, finding.study, simulated=finding.simulated)
     others = [other for other in beside if other.id != finding.id]
     return visit.page("sheets/merge.html", finding=finding, findings=others)

@@ -7,7 +7,7 @@ dismissed or an interview is excluded or erased. Titles follow at the next group
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, get_args
 
@@ -44,6 +44,17 @@ _COUNTER = [each for each in get_args(SignalType) if role_of(each) == "counter"]
 _PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 
 
+@dataclass(frozen=True)
+class Heading:
+    """What is known of a finding without reading its cards."""
+
+    id: str
+    study: str | None
+    simulated: bool
+    title: str
+    route: str | None
+
+
 class FindingStore:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
@@ -64,6 +75,16 @@ class FindingStore:
         with self._engine.connect() as connection:
             row = _current(connection, finding_id)
             return next(_read(connection, row.study, row.simulated, row.id), None) if row else None
+
+    def heading(self, finding_id: str) -> Heading | None:
+        """Follows a merge, as `get` does."""
+        with self._engine.connect() as connection:
+            if (row := _current(connection, finding_id)) is None:
+                return None
+            given = sa.select(finding_decisions.c.title).filter_by(finding=row.id)
+            described = DESCRIPTION.validate_python(row.description)
+            title = connection.scalar(given) or described.title
+        return Heading(row.id, row.study, row.simulated, title, described.route)
 
     def participant_total(self, handle: str | None, *, simulated: bool = False) -> int:
         """Everyone who said or did something in an interview that counts and is extracted."""
@@ -222,9 +243,6 @@ def _tallied(
         tally = tallies.get(row.id)
         people = tally.people if tally else 0
         total = max(total, people)  # An interview may have ended between two queries.
-        figures = (
-            [(str(n), tally.severity, tally.confidence) for n in range(people)] if tally else []
-        )
         description = DESCRIPTION.validate_python(row.description)
         named: dict[str, Any] = vars(description) | {"title": row.title or description.title}
         finding = Finding(
@@ -237,9 +255,16 @@ def _tallied(
             interview_count=int(tally.interviews) if tally else 0,
             participant_count=people,
             participant_total=total,
-            priority=Priority.of(figures, total),
+            priority=_priority(tally, total),
         )
         yield finding, int(tally.cards) if tally and people else 0
+
+
+def _priority(tally: Row | None, participant_total: int) -> Priority:
+    if tally is None or not tally.people:
+        return Priority.of((), participant_total)
+    typical = Priority.of([("", tally.severity, tally.confidence)], participant_total)
+    return replace(typical, reach=max(0.0001, round(tally.people / participant_total, 4)))
 
 
 def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[*tuple[Any, ...]]:

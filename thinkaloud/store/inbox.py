@@ -79,7 +79,9 @@ class Inbox:
         page = matching.order_by(*_ORDERS[order]).limit(limit).offset(offset)
         with self._engine.connect() as connection:
             ids = list(connection.scalars(page))
-            total = connection.scalar(matching.with_only_columns(sa.func.count())) or 0
+            total = offset + len(ids)
+            if len(ids) == limit or (offset and not ids):  # A short page has seen the end.
+                total = connection.scalar(matching.with_only_columns(sa.func.count())) or 0
         return Page.of(self.get(ids), total, offset)
 
     def get(self, card_ids: Collection[str]) -> list[Evidence]:

@@ -106,7 +106,7 @@ class EvidenceReview(Area):
     def move(self, evidence_id: str, finding_id: str | None) -> Evidence:
         """Put a card in a finding, or with null keep it out of all. Grouping then leaves it."""
         if finding_id is not None:
-            self._workspace.findings.stored(finding_id)
+            self._workspace.findings.heading(finding_id)
         return self._decide(evidence_id, partial(self._store.findings.move, finding_id=finding_id))
 
     @operation("POST /evidence/{evidence_id}/undo", "evidence:write")

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from extraction.findings.finding import Description, Finding, Priority, ResearchState
-from thinkaloud.store.findings import rank
+from thinkaloud.store.findings import Heading, rank
 from thinkaloud.store.inbox import Evidence
 from thinkaloud.store.paging import Page
 from thinkaloud.workspace.errors import NotFound
@@ -85,13 +85,13 @@ class Findings(Area):
     @operation("PUT /findings/{finding_id}/title", "findings:write")
     def rename(self, finding_id: str, title: str | None) -> FindingSummary:
         """Give a finding a title, or with null give it back its generated one."""
-        self._store.findings.rename(self.stored(finding_id).id, title)
+        self._store.findings.rename(self.heading(finding_id).id, title)
         return self._changed(finding_id)
 
     @operation("POST /findings/{finding_id}/merge", "findings:write")
     def merge(self, finding_id: str, into: str) -> FindingSummary:
         """Move all of a finding's evidence into another finding, which is returned."""
-        self._store.findings.merge(self.stored(finding_id).id, self.stored(into).id)
+        self._store.findings.merge(self.heading(finding_id).id, self.heading(into).id)
         return self._changed(into)
 
     @operation("POST /findings/{finding_id}/split", "findings:write", status=201)
@@ -99,18 +99,23 @@ class Findings(Area):
         self, finding_id: str, evidence_ids: tuple[str, ...], title: str | None = None
     ) -> FindingSummary:
         """Make a new finding, which is returned, from some of this one's cards."""
-        new_id = self._store.findings.split(self.stored(finding_id).id, evidence_ids, title)
+        new_id = self._store.findings.split(self.heading(finding_id).id, evidence_ids, title)
         return self._changed(new_id)
 
     @operation("POST /findings/{finding_id}/review", "findings:write")
     def review(self, finding_id: str, state: ResearchState = "reviewed") -> FindingSummary:
         """Mark a finding reviewed, which keeps its title and cards; or closed, or a draft again."""
-        self._store.findings.set_state(self.stored(finding_id).id, state)
+        self._store.findings.set_state(self.heading(finding_id).id, state)
         return self._changed(finding_id)
 
     def stored(self, finding_id: str) -> Finding:
         if finding := self._store.findings.get(finding_id):
             return finding
+        raise NotFound("finding", finding_id)
+
+    def heading(self, finding_id: str) -> Heading:
+        if heading := self._store.findings.heading(finding_id):
+            return heading
         raise NotFound("finding", finding_id)
 
     def _page(self, ids: Sequence[str], limit: int, offset: int) -> Page[Evidence]:

@@ -62,7 +62,7 @@ class Recurrence(Area):
         offset: Offset = 0,
     ) -> Page[Candidate]:
         """List evidence from after a fix that looks like what was fixed, newest first."""
-        finding_id = finding_id and self._workspace.findings.stored(finding_id).id
+        finding_id = finding_id and self._workspace.findings.heading(finding_id).id
         page = self._store.recurrences.search(finding_id, status, limit, offset)
         return Page(self._candidates(page.items), page.total, page.has_more)
 
@@ -70,7 +70,7 @@ class Recurrence(Area):
     def watch(self, finding_id: str) -> Watch:
         """Say how many people have met a problem since its fix, of how many, and how many did
         before."""
-        finding = self._workspace.findings.stored(finding_id)
+        finding = self._workspace.findings.heading(finding_id)
         fixed = next((d for d in self._store.deliveries.of([finding.id]) if d.fixed_at), None)
         comparison = self._store.recurrences.compare(fixed, finding.route) if fixed else None
         return Watch(
@@ -132,7 +132,7 @@ class Recurrence(Area):
         if delivery.issue is None or delivery.fixed_at is None:
             return None
         card = self._workspace.evidence.get(found.card)
-        route = self._workspace.findings.stored(found.finding).route
+        route = self._workspace.findings.heading(found.finding).route
         count = self._store.recurrences.compare(delivery, route, confirming=found.id).sentence
         text = writer_for(self._workspace, card).comment(found.finding, card, found.reason, count)
         return addressed(text, delivery.tracker, found.id)

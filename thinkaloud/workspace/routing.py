@@ -141,7 +141,7 @@ class Routing(Area):
     @operation("GET /findings/{finding_id}/delivery", "findings:read", tool=True)
     def delivery(self, finding_id: str) -> Delivery:
         """Say whether a finding has been sent, and what has become of its issue."""
-        finding_id = self._workspace.findings.stored(finding_id).id
+        finding_id = self._workspace.findings.heading(finding_id).id
         if not (every := self._store.deliveries.of([finding_id])):
             return Delivery(finding_id=finding_id)
         first, letter = every[0], self._store.outbox.get(every[0].id)
@@ -163,7 +163,7 @@ class Routing(Area):
     @operation("POST /findings/{finding_id}/delivery/refresh", "findings:write")
     def refresh(self, finding_id: str) -> Delivery:
         """Ask the tracker about a finding's issue now, without waiting for the next poll."""
-        every = self._store.deliveries.of([self._workspace.findings.stored(finding_id).id])
+        every = self._store.deliveries.of([self._workspace.findings.heading(finding_id).id])
         self.courier.poll([each for each in every if each.issue])
         return self.delivery(finding_id)
 

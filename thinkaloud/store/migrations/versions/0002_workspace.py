@@ -86,6 +86,7 @@ def _create_history() -> None:
 
 
 def _index_cards() -> None:
+    op.create_index("ix_interviews_newest", "interviews", ["started_at", "id"], unique=True)
     listed = ["interview", "position", "id", "finding", "signal_type", "target_surface"]
     op.create_index("ix_cards_listing", "cards", [*listed, "segment", "intensity", "confidence"])
     of_card = sa.ForeignKey("cards.id", ondelete="CASCADE")
