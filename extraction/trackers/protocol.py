@@ -63,7 +63,7 @@ class RateLimited(Unavailable):
 
 class Tracker(Protocol):
     """`key` is a version 4 UUID that stands for one issue or comment, however often it is tried.
-    `since` is the time of the last try."""
+    `since` is the earliest that it can have been made."""
 
     refuses_repeats: bool
     """A second creation under the same key makes nothing."""

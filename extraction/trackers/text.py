@@ -1,11 +1,13 @@
-"""What an issue and a comment say. They leave the research team, so they name nobody, and what
-came from a participant or a page stays text."""
+"""What an issue and a comment say. They leave the research team, so known names are hidden,
+and what came from a participant or a page stays text."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from urllib.parse import unquote
 
 from capture.events import Acted, Navigated
+from capture.pages import Trail
 from capture.record import Record
 from extraction.cards import Card
 from extraction.findings import Finding
@@ -21,6 +23,7 @@ PEOPLE_SHOWN = 5
 FACTS_SHOWN = 6
 LEAD_UP_SHOWN = 5
 
+_ROUTE = re.compile(r"(?<!\S)/\S*[^\s,;.]")
 _JOINER = "\u2060"
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Trackers look for these in the rendered text, where no backslash is left to stop them.
@@ -69,8 +72,11 @@ class Writer:
             f"[All the evidence, with its recordings]({self._url}/findings/{finding.id}), in "
             "thinkaloud. Once this is completed, later interviews are watched for it.",
         ]
-        title = self._people.conceal(finding.title or cards[0].headline)
         titled = [card for card in cards if card.headline == finding.title]
+        routes = self._routes(*titled[:1], cards[0])
+        if finding.page and finding.route:
+            routes[finding.page] = finding.route
+        title = self._concealed(_by_route(finding.title or cards[0].headline, routes))
         quoted = {card.interview_id for card in (cards[0], *shown, *titled)}
         prefix = "Simulated: " * finding.simulated
         return Text(as_title(prefix + title), "\n\n".join(blocks), tuple(sorted(quoted)))
@@ -89,7 +95,7 @@ class Writer:
         if finding.simulated:
             yield "**This comes from simulated participants. No person took part.**"
         yield "## Problem"
-        yield self._text(lead.claim or lead.headline)
+        yield self._text(_by_route(lead.claim or lead.headline, self._routes(lead)))
         facts = {
             "Met by": f"{finding.frequency} in “{self._text(study)}”",
             "Page": finding.route and self._text(finding.route),
@@ -105,7 +111,8 @@ class Writer:
 
     def _steps(self, card: Card) -> list[str]:
         lead_up = _lead_up(self._record_of(card.interview_id), card) if card.page_url else []
-        steps = [*lead_up, *(fact.text for fact in card.observed_facts[:FACTS_SHOWN])]
+        routes, facts = self._routes(card), card.observed_facts[:FACTS_SHOWN]
+        steps = [*lead_up, *(_by_route(fact.text, routes) for fact in facts)]
         listed = "\n".join(f"{n}. {self._text(step)}" for n, step in enumerate(steps, 1))
         return [f"As recorded for {self._source(card)}:", listed] if steps else []
 
@@ -120,7 +127,43 @@ class Writer:
         return list(first.values())[:PEOPLE_SHOWN]
 
     def _text(self, text: str) -> str:
-        return as_text(self._people.conceal(text))
+        return as_text(self._concealed(text))
+
+    def _concealed(self, text: str) -> str:
+        return self._people.conceal(_ROUTE.sub(self._without_names, text))
+
+    def _without_names(self, route: re.Match[str]) -> str:
+        """An address has no capitals to tell a name from a word, so any step may be a name."""
+        named = self._people.names_someone
+        steps = route[0].split("/")
+        return "/".join("*" if named(unquote(step).title()) else step for step in steps)
+
+    def _routes(self, *cards: Card) -> dict[str, str]:
+        """By page name. Where pages share a name, the last card's own page has it."""
+        routes: dict[str, str] = {}
+        for card in cards:
+            record = self._record_of(card.interview_id)
+            trail = Trail(record)
+            pages = [visit.page for span in record.spans.values() for visit in trail.during(span)]
+            times_ms = (*(entry.t_ms for entry in record.timeline), card.timestamp_ms or 0)
+            pages += filter(None, map(trail.page_at, times_ms))
+            routes |= {name: route_of(url) for name, url in {p.name: p.url for p in pages}.items()}
+        return routes
+
+
+def _by_route(text: str, routes: dict[str, str]) -> str:
+    """A page's name comes from its heading or title, which may greet the participant."""
+    routes = {name: "home" if name == "home" else route for name, route in routes.items()}
+    if not routes:
+        return text
+    name = "|".join(map(re.escape, sorted(routes, key=len, reverse=True)))
+
+    def routed(found: re.Match[str]) -> str:
+        names = [routes[each] for each in found.groups() if each]
+        return f"the {' and '.join(names)} page" if names else found[0]
+
+    # What stands in quotation marks is somebody's own words.
+    return re.sub(rf"“[^“”]*”|\bthe ({name})(?: and ({name}))? page", routed, text)
 
 
 def _lead_up(record: Record, card: Card) -> list[str]:

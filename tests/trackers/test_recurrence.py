@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -12,7 +13,7 @@ from tests.support.records import RecordBuilder
 from tests.support.studies import add, card_on
 from tests.support.tracker_stand_in import Reply
 from tests.support.tracking import FULL, STUDY, booking, pass_time, reviewed, send
-from tests.support.workspace import add_interviews, client_of
+from tests.support.workspace import add_interviews, client_of, open_workspace
 from thinkaloud.findings import regroup
 from thinkaloud.workspace.upkeep import do_chores
 
@@ -278,6 +279,19 @@ def test_confirming_comments_exactly_once(workspace, tracker, mishap):
         workspace.routing.delivery(finding).issue.url,
     )
     assert workspace.recurrence.list().total == 0
+
+
+def test_confirming_again_from_a_restored_backup_finds_the_comment(
+    workspace, tracker, tmp_path_factory
+):
+    fixed(workspace, tracker)
+    add_interviews(workspace, STUDY, booking("again"))
+    id = flagged(workspace)["again"].id
+    backup = shutil.copytree(workspace.store.folder, tmp_path_factory.mktemp("backup") / "data")
+    workspace.recurrence.confirm(id)
+    with open_workspace(backup) as restored:
+        assert restored.recurrence.confirm(id).comment == "sent"
+    assert len(tracker.comments) == 1
 
 
 def test_dismissing_stops_a_comment_that_has_not_left(workspace, github):

@@ -1,15 +1,19 @@
 import json
 import re
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
 from mcp import Client
 
+from capture import events
 from extraction.trackers.text import as_text, as_title
 from tests.support.app import PROGRAM, environment, thinkaloud
 from tests.support.github_stand_in import SECONDARY_LIMIT
+from tests.support.records import RecordBuilder
 from tests.support.tracker_stand_in import WAIT_S, Reply
 from tests.support.tracking import FULL, STUDY, booking, pass_time, reviewed, send
 from tests.support.workspace import add_interviews, client_of, open_workspace, with_key
@@ -47,6 +51,19 @@ def test_the_issue_is_the_preview_and_tells_the_problem_without_names(workspace,
     assert [change.after for change in sent.history] == ["sending", "awaiting_product_triage"]
     assert workspace.routing.send(finding, preview.id).already_sent
     assert len(tracker.issues) == 1
+
+
+@pytest.mark.parametrize("slug", ["mark-doe", "Mark%20Doe", "mark"])
+def test_a_page_goes_by_its_route_and_the_route_names_nobody(workspace, linear, slug):
+    url = f"https://eat.test/users/{slug}"
+    builder = RecordBuilder().start(0, "task").visit(0, url, "Hello, Marky", how="start")
+    builder.click(5, "Book").add(5.2, events.PageOutlined(url, "Hello, Marky", errors=(FULL,)))
+    record = builder.end(20, "step_done").finish(20).build("a")
+    finding = reviewed(workspace, replace(record, participant="Mark Doe"))
+    assert "hello, marky" in workspace.findings.stored(finding).title
+    preview = workspace.routing.preview(finding)
+    assert preview.title.endswith("on the /users/* page")
+    assert not re.search("mark|doe", preview.title + preview.body, re.IGNORECASE)
 
 
 HOSTILE = [
@@ -166,6 +183,15 @@ def test_the_marker_is_found_past_pull_requests_and_pages_on_a_closed_issue(work
     delivery = workspace.routing.delivery(finding)
     assert (delivery.issue.key, delivery.state) == ("acme/shop#122", "completed")
     assert len(github.issues) == 122
+
+
+def test_sending_again_from_a_restored_backup_finds_the_issue(workspace, tracker, tmp_path_factory):
+    finding = reviewed(workspace)
+    backup = shutil.copytree(workspace.store.folder, tmp_path_factory.mktemp("backup") / "data")
+    issue = send(workspace, finding).issue
+    with open_workspace(backup) as restored:
+        assert send(restored, finding).issue == issue
+    assert len(tracker.issues) == 1
 
 
 def test_a_rate_limit_is_waited_out_in_silence(workspace, tracker):

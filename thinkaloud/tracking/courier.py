@@ -118,12 +118,14 @@ class Courier:
                 follow(connection, before, new)
 
     def _try(self, tracker: Tracker, delivery: StoredDelivery, letter: Letter) -> None:
-        issue = delivery.issue
-        if last := letter.attempted_at:
-            if issue and tracker.has_comment(issue, letter.id, last):
-                return self._arrived(letter, None)
-            if not issue and (found := tracker.find(letter.id, last)):
-                return self._arrived(letter, found)
+        issue, last = delivery.issue, letter.attempted_at
+        # A restored backup has forgotten the tries that were made after it was taken.
+        since = last if last or tracker.refuses_repeats else self._first_evidence_at(delivery)
+        if since and issue and tracker.has_comment(issue, letter.id, since):
+            return self._arrived(letter, None)
+        if since and not issue and (found := tracker.find(letter.id, since)):
+            return self._arrived(letter, found)
+        if last:
             settling_s = SETTLING_TIMEOUTS * self._settings.tracker_timeout_s
             left_s = settling_s - (self.now() - last).total_seconds()
             if left_s > 0 and not (tracker.refuses_repeats and letter.body):
@@ -145,6 +147,13 @@ class Courier:
                 self._store.outbox.update(letter.id, attempted_at=last)
             raise
         return self._arrived(letter, made)
+
+    def _first_evidence_at(self, delivery: StoredDelivery) -> datetime:
+        """A finding is no older than its first interview, so nor is anything sent about it."""
+        finding = self._store.findings.get(delivery.finding)
+        cards = self._store.inbox.get(finding.evidence_ids) if finding else []
+        interviews = map(self._store.interviews.get, {card.interview_id for card in cards})
+        return min([self.now(), *(each.record.started_at for each in interviews if each)])
 
     def _arrived(self, letter: Letter, issue: Issue | None) -> None:
         with self._store.deliveries.changing(letter.delivery) as (connection, delivery):
