@@ -6,7 +6,9 @@
     "[role=option], [role=checkbox], [role=radio], [role=switch], [role=combobox]";
   const BUTTON_TYPES = ["submit", "button", "reset", "image"];
 
-  const tidy = (text, limit = 100) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, limit);
+  // By code point: half of an emoji is not valid text.
+  const tidy = (text, limit = 100) =>
+    [...(text ?? "").replace(/\s+/g, " ").trim()].slice(0, limit).join("").toWellFormed();
   const pointsAt = (element) => element && getComputedStyle(element).cursor === "pointer";
 
   function* elementsIn(root) {

@@ -27,6 +27,15 @@ _SCROLL = """(sign) => {
   }
   scrollBy(step);
 }"""
+_FOCUS_IS_ELSEWHERE = """() => {
+  let part = document.activeElement;
+  while (part?.shadowRoot?.activeElement || part?.contentDocument) {
+    part = (part.shadowRoot ?? part.contentDocument).activeElement;
+  }
+  return Boolean(part?.contentWindow);
+}"""
+
+ANOTHER_SITE = "That leads to another site, which is not part of this task."
 
 
 class Refusal(Exception):
@@ -106,8 +115,8 @@ class Controls:
     @classmethod
     async def find(cls, page: Page) -> Self:
         controls = await _controls_in(page.main_frame)
-        for frame in page.main_frame.child_frames:
-            with suppress(Error):  # Adverts come and go.
+        for frame in await own_frames(page):
+            with suppress(Error):
                 if await _is_in_view(frame):
                     controls += await _controls_in(frame)
         by_name: dict[str, Control] = {}
@@ -126,11 +135,24 @@ class Controls:
                     raise Refusal("There is no earlier page to go back to.")
                 await self.page.go_back(wait_until="commit")
             case "press_key":
+                if arguments["key"] == "Enter" and await self.page.evaluate(_FOCUS_IS_ELSEWHERE):
+                    raise Refusal(ANOTHER_SITE)
                 await self.page.keyboard.press(arguments["key"])
             case "wait":
                 await self.page.wait_for_timeout(1000)
             case _:
                 await self.by_name[name].use(arguments)
+
+
+async def own_frames(page: Page) -> list[Frame]:
+    """The first-level frames that have the page's origin."""
+    frames = []
+    for frame in page.main_frame.child_frames:
+        with suppress(Error):  # Adverts come and go.
+            holder = await frame.frame_element()
+            if frame.url and await holder.evaluate("(holder) => Boolean(holder.contentDocument)"):
+                frames.append(frame)
+    return frames
 
 
 @cache
@@ -153,7 +175,7 @@ async def _is_in_view(frame: Frame) -> bool:
       const box = holder.getBoundingClientRect();
       return box.width > 20 && box.bottom > 0 && box.top < innerHeight && holder.checkVisibility();
     }"""
-    return bool(frame.url and await holder.evaluate(in_view))
+    return bool(await holder.evaluate(in_view))
 
 
 def _free_name(words: str, taken: Mapping[str, object]) -> str:

@@ -7,13 +7,13 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, Request
+from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, Request, Route
 from playwright.async_api import TimeoutError as PageTimeout
 from pydantic import JsonValue, ValidationError
 
 from simulation.actions import ACTIONS, Action
 from simulation.chromium import launched
-from simulation.controls import Controls, Refusal
+from simulation.controls import ANOTHER_SITE, Controls, Refusal, own_frames
 from simulation.driver import BrokenEnvironment, Scene
 from simulation.frames import HEIGHT, WIDTH, BlankFrame, Frame
 from simulation.leaks import leak_warnings
@@ -26,8 +26,8 @@ SETTLE_LIMIT_S = 4.0
 _FROZEN_AFTER_S = 90.0
 _LOOKS = 4
 _WEBGL_ADVICE = (
-    "Headless browsers do not draw WebGL reliably. Use a headed browser on a real GPU, or for a "
-    "simple scene software WebGL (--use-angle=swiftshader)."
+    "Headless browsers do not draw WebGL reliably. Use --headed on a machine with a GPU, or "
+    "--software-webgl for a simple scene."
 )
 
 # A constructed sheet is the one kind of style that a strict content security policy lets in.
@@ -57,14 +57,20 @@ _COME_TO_REST = """() => new Promise((resolve) => {
 # blinking caret would make the same screen look changed.
 _KEEP_IN_FRAME = """() => {
   if (window.__thinkaloudSimulation) return;
-  const notes = (window.__thinkaloudSimulation = []);
+  const notes = (window.__thinkaloudSimulation = top.__thinkaloudSimulation ?? []);
   const steady = new CSSStyleSheet();
   steady.replaceSync("* { caret-color: transparent !important }");
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, steady];
-  window.open = (url) => (url && location.assign(url), null);
+  window.open = (url) => (url && top.location.assign(new URL(url, document.baseURI)), null);
   const sameTab = (event) => {
-    const opener = event.composedPath().find((part) => part.matches?.("a[href], form"));
-    if (opener?.getAttribute("target") === "_blank") opener.setAttribute("target", "_self");
+    const opener = event.composedPath().find((part) => part.matches?.("a, area, form"));
+    if (!opener) return;
+    const [holder, attribute] = event.submitter?.hasAttribute("formtarget")
+      ? [event.submitter, "formtarget"] : [opener, "target"];
+    const target = holder.getAttribute(attribute) ?? document.querySelector("base[target]")?.target;
+    const framed = (view) => view.document.querySelector(`iframe[name="${CSS.escape(target)}"]`);
+    if (!target || /^_(self|parent|top)$/i.test(target) || [window, top].some(framed)) return;
+    holder.setAttribute(attribute, "_top");
   };
   addEventListener("click", sameTab, true);
   addEventListener("submit", sameTab, true);
@@ -182,6 +188,9 @@ class WebEnvironment:
     async def _look(self) -> Scene | None:
         """None if the widget came up while the picture was being taken."""
         await self.page.evaluate(_KEEP_IN_FRAME)
+        for inner in await own_frames(self.page):
+            with suppress(Error):
+                await inner.evaluate(_KEEP_IN_FRAME)
         async with self._without_widget() as had_widget:
             frame = await asyncio.to_thread(Frame.fitted, await self._screenshot())
             if not had_widget and await self.page.evaluate(_VEIL_WIDGET, True):
@@ -290,6 +299,23 @@ class WebEnvironment:
         main_frame = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         devtools.on("Fetch.requestPaused", lambda event: self._vet(devtools, main_frame, event))
         await devtools.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        await self.page.context.route("**/*", self._stop_popups)
+        self.page.on("popup", lambda popup: popup.close())
+
+    async def _stop_popups(self, route: Route) -> None:
+        """For the windows that a script opens in some way that cannot be turned into this tab."""
+        with suppress(Error):
+            if route.request.is_navigation_request() and await self._is_in_popup(route.request):
+                self._notes.append("That opens another window, which is not part of this task.")
+                await route.abort()
+            else:
+                await route.fallback()
+
+    async def _is_in_popup(self, request: Request) -> bool:
+        try:
+            return await request.frame.page.opener() == self.page
+        except Error:  # A new window's first request comes before its frame.
+            return True
 
     async def _vet(self, devtools: CDPSession, main_frame: str, event: dict[str, Any]) -> None:
         request = {"requestId": event["requestId"]}
@@ -297,7 +323,7 @@ class WebEnvironment:
             if event["frameId"] != main_frame or _origin(event["request"]["url"]) in self._origins:
                 await devtools.send("Fetch.continueRequest", request)
             else:
-                self._notes.append("That leads to another site, which is not part of this task.")
+                self._notes.append(ANOTHER_SITE)
                 await devtools.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
 
 

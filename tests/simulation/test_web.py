@@ -108,6 +108,38 @@ async def test_it_stays_on_the_origin_and_in_one_tab(show):
     assert (show.page.url, show.visitors) == (f"{start}inner", [])
 
 
+async def test_no_other_window_or_frame_leads_off_the_origin(show):
+    environment = await show("""<base target=fresh><a href=OTHER>Base</a>
+      <a href=OTHER target=named>Named</a>
+      <form action=OTHER><button formtarget=_blank>Form</button>
+      </form> <form id=quiet action=/away></form> <button onclick="quiet.submit()">Script</button>
+      <iframe srcdoc="<a href=OTHER target=_blank>Framed</a>"></iframe>""")
+    start = (await environment.look()).url
+    for name in ("click_base", "click_named", "click_form", "click_framed"):
+        assert "another site" in await environment.execute(name, {})
+        assert (await environment.look()).url == start
+    async with show.page.context.expect_event("requestfailed"):
+        await environment.execute("click_script", {})
+    assert show.visitors == []
+
+
+async def test_a_frame_of_another_origin_cannot_be_worked(show):
+    environment = await show("<p>Our page<p><iframe src=OTHER></iframe>")
+    await show.page.frames[1].set_content("<button>Pay</button>")
+    assert await described(environment) == []
+    await environment.execute("press_key", {"key": "Tab"})
+    assert "another site" in await environment.execute("press_key", {"key": "Enter"})
+
+
+async def test_a_long_label_is_cut_between_characters(show):
+    environment = await show(f"<button>{'a' * 99}😀😀</button> <button id=half></button>")
+    await show.page.evaluate("half.textContent = 'Go' + String.fromCharCode(0xd83d), null")
+    assert await described(environment) == [
+        f'Click the "{"a" * 99}😀" button',
+        'Click the "Go\ufffd" button',
+    ]
+
+
 async def test_the_widget_is_neither_seen_nor_in_the_way(show):
     await show.page.add_init_script(WIDGET)
     environment = await show("<button onclick='window.bought = true'>Buy</button>")
@@ -158,7 +190,7 @@ async def test_software_webgl_is_drawn_and_a_blank_canvas_is_explained(show):
     </script>""")
     assert (await environment.look()).frame.picture().getpixel((50, 50)) == (0, 0, 255)
     await show.page.evaluate("paint(1, 1, 1, 1)")
-    with pytest.raises(BrokenEnvironment, match=r"canvas .* is blank.*headed.*swiftshader"):
+    with pytest.raises(BrokenEnvironment, match=r"canvas .* is blank.*--headed.*--software-webgl"):
         await environment.look()
 
 
