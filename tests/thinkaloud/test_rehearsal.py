@@ -13,12 +13,16 @@ from aiohttp.test_utils import TestServer
 from benchmarks.rehearsal import simulate, surfaced
 from capture import events
 from capture.signals import find_moments
+from simulation.turns import Decision
+from simulation.web import WebEnvironment
 from studies.loader import parse_script
 from tests.support.embeddings import extract_evidence
+from tests.support.records import RecordBuilder
 from tests.support.vision import ANSWER, Move, data_of, playing, workspace_with_model
 from tests.support.workspace import open_workspace
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.rehearsal.running import Plan
+from thinkaloud.rehearsal.sitting import wish_in
 from thinkaloud.store.rehearsals import Rehearsal
 
 PAGE = """<!doctype html><title>Library</title><h1>Your loans</h1>
@@ -136,6 +140,49 @@ async def test_a_model_that_fails_at_once_fails_the_rehearsal_with_the_cause(tmp
         [rehearsal] = workspace.rehearsals.list("loans")
         assert (rehearsal.status, rehearsal.finished) == ("failed", 0)
         assert workspace.studies.stored("loans").status == "draft"
+
+
+async def test_neither_an_unforeseen_failure_nor_a_throwing_state_stops_the_rest(
+    tmp_path, monkeypatch, caplog
+):
+    look, state, failures = WebEnvironment.look, WebEnvironment.state, [ValueError("odd\npage")]
+
+    async def failing_once(site):
+        if failures:
+            raise failures.pop()
+        return await look(site)
+
+    async def throwing(site):
+        await site.page.evaluate("void (window.__ishEnv = { state() { throw Error('no cart') } })")
+        return await state(site)
+
+    monkeypatch.setattr(WebEnvironment, "look", failing_once)
+    monkeypatch.setattr(WebEnvironment, "state", throwing)
+    async with workspace_with_model(tmp_path, playing(FINISH)) as (workspace, _), library() as site:
+        plan = Plan(script_of({}), str(site.make_url("/")), count=2)
+        rehearsal = await asyncio.to_thread(workspace.rehearsals.run, plan, None, print)
+        people = workspace.rehearsals.results(rehearsal.id).participants
+    assert {person.problem for person in people} == {
+        "Something unexpected went wrong (ValueError: odd).",
+        None,
+    }
+    assert "state(): no cart" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("unmet", "wish"),
+    [
+        ("A way to print my loans.", "I wish there was a way to print my loans."),
+        ("Wanted to pay later, and found no way to.", "I wish there was a way to pay later."),
+        ("A print button", "I wish the page offered “A print button”."),
+        (None, "I wish the page offered “I'll click Print”."),
+    ],
+)
+def test_an_unmet_expectation_in_any_wording_becomes_a_desired_outcome(unmet, wish):
+    decision = Decision.model_construct(intent="I'll click Print.", unmet_expectation=unmet)
+    assert wish_in(decision) == wish
+    record = RecordBuilder().start(0, "task").say(5, wish).end(20, "step_done").finish(20).build()
+    assert [c.signal_type for c in extract_evidence(record) if c.quote] == ["desired_outcome"]
 
 
 def test_what_cannot_be_rehearsed_is_refused_and_a_dead_rehearsal_says_so(tmp_path):

@@ -1,6 +1,7 @@
 """Sends a rehearsal's participants through its script, one after another."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,8 @@ from thinkaloud.store import Store
 
 if TYPE_CHECKING:
     from thinkaloud.rehearsal.casting import Cast
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ async def _rehearse(
     """Stores each interview as it ends. They then await extraction."""
     try:
         from simulation import web
-        from thinkaloud.rehearsal.sitting import Sitting
+        from thinkaloud.rehearsal.sitting import Sitting, in_plain_words
     except ImportError:
         async with launched():  # It says how to install Playwright, if that is what is missing.
             raise
@@ -47,15 +50,24 @@ async def _rehearse(
         store.rehearsals.update(rehearsal_id, activity=line)
         tell(line)
 
+    kept, problem = 0, None
     async with web.browser(headed=plan.headed, software_webgl=plan.software_webgl) as browser:
         for number, persona in enumerate(personas(plan.count, plan.seed), 1):
             who = f"{persona.name} ({number} of {plan.count})"
             sitting = Sitting(plan.script, persona, cast, plan.max_turns, partial(on_step, who))
-            async with await web.new_page(browser) as page:
-                run = await sitting.run(page, plan.url)
-            if run.trace.problem and not sitting.frames:
+            try:
+                async with await web.new_page(browser) as page:
+                    run = await sitting.run(page, plan.url)
+            except Exception as error:  # The interview was never ended, so it cannot be kept.
+                problem = in_plain_words(error)
+                log.warning("%s was left out. %s", who, problem)
+                continue
+            if sitting.met_mishap and not sitting.frames and not kept:
                 raise Failure(run.trace.problem)
             await asyncio.to_thread(_keep, store, rehearsal_id, run, sitting.frames)
+            kept += 1
+    if not kept:
+        raise Failure(problem)
 
 
 def run_rehearsal(

@@ -4,6 +4,7 @@ It is held in memory and stored when it is over, so no server ever resumes half 
 """
 
 import asyncio
+import logging
 import re
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -39,6 +40,13 @@ STALL_S = 120
 TYPING_EVERY_S = 5
 
 _MISHAPS = (BrokenEnvironment, BrowserError, InvalidDecision, PersonaRefused, ChatFailure)
+_WAY_TO = re.compile(
+    r"(?:(?:an?|some|no) (?:way|option|place)|wanted) to (?!(?:i|we|let|my|the|maybe)\b)"
+    r"(.+?)(?:, and found no way to)?",
+    re.IGNORECASE,
+)
+
+log = logging.getLogger(__name__)
 
 
 class _Unstored:
@@ -61,6 +69,8 @@ class Sitting:
         on_step: Callable[[Decision], None],
     ) -> None:
         self.frames: list[Frame] = []
+        self.met_mishap = False
+        """The page or the model failed in a known way, as it well may for the next one too."""
         self._script = script
         self._cast = cast
         self._max_turns = max_turns
@@ -84,8 +94,9 @@ class Sitting:
             typing = group.create_task(self._keep_typing())
             try:
                 await self._take_part(page, url)
-            except _MISHAPS as mishap:
-                self._trace.problem = str(mishap).partition("\n")[0]
+            except Exception as error:
+                self.met_mishap = isinstance(error, _MISHAPS)
+                self._trace.problem = in_plain_words(error)
                 self._seat.report(wire.Stopped())
             typing.cancel()
         return Run(self._ledger.record, self._trace)
@@ -159,7 +170,10 @@ class Sitting:
                         attempt.claim = "out_of_turns"
         await self._catch_up()
         self._mind = session.mind(turns)
-        attempt.state = await site.state()
+        try:
+            attempt.state = await site.state()
+        except (BrokenEnvironment, BrowserError) as error:
+            log.warning("The page's state was not recorded. %s", in_plain_words(error))
         self._seat.report(wire.StepDone(segment.id, gave_up=attempt.claim != "done"))
         await self._ledger.settled()
 
@@ -182,7 +196,7 @@ class Sitting:
         self._clock.look()
         self._say(decision.comment, segment)
         if decision.resolution == "no_match":
-            self._say(_wish(decision), segment)
+            self._say(wish_in(decision), segment)
         self._clock.act(decision)
         await self._ledger.settled()
         return self._is_on(segment)
@@ -221,8 +235,19 @@ class Sitting:
         return Task(instructions=words[:MAX_TASK_CHARS])
 
 
-def _wish(decision: Decision) -> str:
-    """Evidence rests on what was said, so an unmet expectation is put into words."""
-    intent = (decision.intent or "").rstrip(".")
-    intent = re.sub(r"^I(?:'d| would)? (?:want|like|need|try) to ", "", intent)
-    return f"I wish there was a way to {intent[:1].lower()}{intent[1:]}."
+def in_plain_words(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    gist = str(error).partition("\n")[0].encode(errors="replace").decode()
+    if isinstance(error, _MISHAPS):
+        return gist
+    return f"Something unexpected went wrong ({type(error).__name__}: {gist})."
+
+
+def wish_in(decision: Decision) -> str:
+    """Evidence rests on what was said, so an unmet expectation is put into words. A model may
+    word it in any way, so it is quoted unless it is known to continue "a way to"."""
+    unmet = " ".join((decision.unmet_expectation or decision.intent or "").split()).rstrip(".!?")
+    if way := _WAY_TO.fullmatch(unmet):
+        return f"I wish there was a way to {way[1]}."
+    return f"I wish the page offered “{unmet}”."
