@@ -1,6 +1,6 @@
 """Keyless participants on the demo shop, its control and other sites, and the time of a turn.
 
-    python -m benchmarks.simulation [shop] [sites] [apps] [-n 10] [--seed 0] [--show]
+    python -m benchmarks.simulation [shop] [control] [sites] [apps] [-n 10] [--seed 0] [--show]
 
 Success is read from the page after each walk, and never taken from the participant. `apps` needs
 `npm install`.
@@ -8,6 +8,7 @@ Success is read from the page after each walk, and never taken from the particip
 
 import argparse
 import asyncio
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -70,16 +71,13 @@ def report(name, walks, show):
         print(f"  {walk.session.persona.bio} [{walk.status}]\n    {walk.said}")
 
 
-async def on_the_shops(browser, people, show):
-    walks = []
-    for name, faults in (("shop", True), ("control shop", False)):
-        async with TestServer(create_shop("", faults=faults)) as shop:
-            url, truth = shop.make_url("/"), "location.pathname === '/success'"
-            these = await send(browser, people, name, url, checkout_task(), truth, show)
-        for fault, is_voiced in FAULTS.items():
-            print(f"  {fault}: voiced by {sum(map(is_voiced, these))}")
-        print(f"  unmet expectations: {sum(len(walk.unmet) for walk in these)}")
-        walks += these
+async def on_the_shop(browser, people, show, faults=True):
+    name, truth = "shop" if faults else "control shop", "location.pathname === '/success'"
+    async with TestServer(create_shop("", faults=faults)) as shop:
+        walks = await send(browser, people, name, shop.make_url("/"), checkout_task(), truth, show)
+    for fault, is_voiced in FAULTS.items():
+        print(f"  {fault}: voiced by {sum(map(is_voiced, walks))}")
+    print(f"  unmet expectations: {sum(len(walk.unmet) for walk in walks)}")
     return walks
 
 
@@ -108,13 +106,18 @@ async def on_real_apps(browser, people, show):
                     f"then add a group called Editors{number}."
                 )
                 truth = "Boolean(document.querySelector('.messagelist .success'))"
-                walks.append(await walked(browser, f"{url}/admin/", task, person, truth))
+                walks.append(await walked(browser, url, task, person, truth))
     report("Django's admin", walks[len(people) :], show)
     return walks
 
 
 async def main(options):
-    parts = {"shop": on_the_shops, "sites": on_other_sites, "apps": on_real_apps}
+    parts = {
+        "shop": on_the_shop,
+        "control": partial(on_the_shop, faults=False),
+        "sites": on_other_sites,
+        "apps": on_real_apps,
+    }
     people, walks = personas(options.n, options.seed), []
     async with web.browser() as browser:
         for part in options.parts or parts:
@@ -129,7 +132,7 @@ async def main(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="shop | sites | apps")
+    parser.add_argument("parts", nargs="*", metavar="shop | control | sites | apps")
     parser.add_argument("-n", type=int, default=10, help="participants for each task")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show", action="store_true", help="print what each of them said")

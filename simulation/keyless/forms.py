@@ -137,7 +137,9 @@ def _fit(now: Moment, given: Given, field: Field) -> float:
     if kinds and not any(web.DETAIL_LABELS[kind].search(given.name) for kind in kinds):
         return 0.0
     others = [f for f in now.screen.fields if f != field and not web.SEARCHES.search(f.label)]
-    is_the_only_one = not field.content and all(_detail_for(now, other) for other in others)
+    is_the_only_one = not (field.content or field.is_menu) and all(
+        _detail_for(now, other) for other in others
+    )
     if given.is_the_point and is_the_only_one and not web.OPTIONAL.search(field.label):
         return max(fit, _NAMES_THE_FIELD)
     return fit

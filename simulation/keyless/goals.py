@@ -135,7 +135,7 @@ def _goal_of_kind(kind: Kind, verb: str, clause: str, values: list[str]) -> Goal
         givens += [replace(given, is_the_point=True) for given in _givens(head, values)]
         if not re.search(r"\b(cart|basket|bag)\b", rest):
             rest = re.sub(rf"( ?(called|named|titled|saying|for))? ?{_SLOT}", "", rest)
-            rest = re.sub("^ ?(?=to |$)", "an item ", rest)
+            rest = re.sub("^ ?(?=to |$)", "something ", rest)
     if kind == "tick":
         rest = re.sub(r" (as \w+|off|done|complete)$", "", rest)
     givens += [Given(f"number of {noun}", count) for count, noun in _AMOUNT.findall(clause)]

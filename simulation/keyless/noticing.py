@@ -139,7 +139,8 @@ def _check_the_bill(now: Moment) -> None:
     total = next((price for name, price in bill.items() if web.TOTAL.match(name)), None)
     if total is None:
         return
-    if memory.total and total != memory.total:
+    went_back = memory.last is not None and memory.last.act == "back"
+    if memory.total and total != memory.total and not went_back:
         bought_more = any(
             "subtotal" in name and memory.bill.get(name, price) != price
             for name, price in bill.items()
@@ -151,8 +152,10 @@ def _check_the_bill(now: Moment) -> None:
             added = {n: p for n, p in bill.items() if n not in memory.bill and p != total}
             name = min(added, key=lambda name: abs(_amount(added[name]) - rise), default=None)
             cause = f"{added[name]} for {name}" if name else "an extra charge"
-            now.say("surprise", before=memory.total, after=total, cause=cause)
-            now.suffer("surprise", cause, f"{memory.total} to {total}", 0.5 + 2 * now.traits.thrift)
+            if not now.episode("surprise", cause):
+                now.say("surprise", before=memory.total, after=total, cause=cause)
+                weight = 0.5 + 2 * now.traits.thrift
+                now.suffer("surprise", cause, f"{memory.total} to {total}", weight)
     if total != memory.total:
         now.notes.append(Note(label="total", detail=total))
     memory.total, memory.bill = total, bill

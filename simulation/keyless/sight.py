@@ -164,10 +164,10 @@ def _has_border(pixels: Pixels, box: Box, evenness: float) -> bool:
         return False
     fill = np.median(box.of(pixels)[::3, ::3].reshape(-1, 3), axis=0)
     sides = (
-        pixels[y, box.left - 3 : box.left],
-        pixels[y, box.right - 1 : box.right + 3],
-        pixels[box.top - 3 : box.top, x],
-        pixels[box.bottom - 1 : box.bottom + 3, x],
+        pixels[y - 2 : y + 2, box.left - 3 : box.left],
+        pixels[y - 2 : y + 2, box.right - 1 : box.right + 3],
+        pixels[box.top - 3 : box.top, x - 2 : x + 2],
+        pixels[box.bottom - 1 : box.bottom + 3, x - 2 : x + 2],
     )
     contrasts = [np.abs(side - fill).max() for side in sides]
     page = np.median(pixels[::16, ::16].reshape(-1, 3), axis=0)

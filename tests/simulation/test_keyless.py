@@ -41,13 +41,14 @@ async def test_it_voices_the_three_faults_of_the_shop_and_still_orders(faulty):
     assert (faulty.status, faulty.url.rpartition("/")[2]) == ("completed", "success")
     assert "discount code" in faulty.unmet[0]
     assert '"Error 422: invalid input"' in faulty.said
-    assert "$14.50 for shipping" in faulty.said
+    assert faulty.said.count("$14.50 for shipping") == 1
     assert {"Confused", "Frustrated"} <= {turn.decision.sentiment for turn in faulty.turns}
 
 
 async def test_it_goes_back_for_a_code_that_it_could_not_place(faulty):
     paths = [step.scene.url.rpartition("/")[2] for step in faulty.steps]
-    assert "cart" in paths[paths.index("review") :]
+    back_in_the_cart = faulty.turns[paths.index("cart", paths.index("review"))].decision
+    assert "$62.00" not in back_in_the_cart.comment  # The earlier total is no saving.
     assert {"text": "WELCOME10"} in [turn.decision.arguments for turn in faulty.turns]
 
 
