@@ -13,6 +13,7 @@ _X = (
     r"(?: here| anywhere| again| at all| now| either| though| somewhere)*"
     r"(?=[;:!?…—]|[,.](?!\d)|$| (?:but|because|so|and (?:then|I|it))\b)"
 )
+_THING = r"(?P<x>(?:the|my|this) \w+(?: \w+){0,2}?)"
 _NOT = r"(?:n't| ?not)"
 _AM_I_TO = r"(?:do|can|would|should|am) (?:I|you|we) (?:supposed to |even )?"
 _NICE = r"(?:nice|great|helpful|better|easier|good)"
@@ -38,6 +39,17 @@ _PROBLEMS = _patterns(
     (r"I (?:expected|was expecting) X", "Expected {}"),
     (r"I thought X", "Thought {}"),
     (rf"(?:wo|would|does){_NOT} let me X", "Was not able to {}"),
+    (rf"(?:I|we) (?:ca|can|could){_NOT} X", "Was not able to {}"),
+    (r"not (?:\w+ )?clear (?:to me )?(?=wh|how|if)X", "Unsure {}"),
+    (r"(?:there(?:'s| is| are| was)|(?:I|we) (?:have|see)) no (?!idea|clue)X", "Found no {}"),
+    (rf"(?:I|we) do{_NOT} have (?=the |an? )(?!a clue)X", "Did not have {}"),
+    (rf"it (?:does|did){_NOT} (?:say|tell me|show me|show) X", "Was not told {}"),
+    (
+        rf"{_THING} (?:keeps getting|kept getting|was|is|got) (?:rejected|refused)",
+        "Had {} rejected",
+    ),
+    (rf"{_THING} (?:does|did|is|wo){_NOT} work(?:ing)?\b", "Could not get {} to work"),
+    (rf"{_THING} (?:takes|took|is taking) (?:forever|ages|too long)", "Waited long for {}"),
 )
 _WISHES = _patterns(
     (rf"{_WISH} (?:I|we|you) could X", "Wants to {}"),
@@ -138,6 +150,7 @@ def _paraphrase(
             found = pattern.search(quote)
             if found and topics_in(found["x"]):
                 subject = _FIRST_PERSON.sub(_third_person, found["x"].strip("'\"“”‘ "))
+                subject = re.sub(r"^(?:The|This)\b", lambda word: word[0].lower(), subject)
                 return name.format(shorten(subject, 70))
     return None
 

@@ -7,7 +7,7 @@ from capture.cues import HINT_BELOW, LOOSE_ENDS, MAX_QUOTE_CHARS, Cue, opens_cla
 from capture.moments import RESPONSES
 from capture.words import COMMA, Word, sentences_in
 
-_USUAL_WORDS = 16
+_USUAL_WORDS = 14
 _MAX_WORDS = 28
 _MIN_WORDS = 5
 _MIN_QUOTED_WORDS = 3

@@ -24,7 +24,7 @@ from inference.embeddings import DIMENSIONS, Embedder, Vectors
 from training.corpus import Example
 
 FOLDS = 4
-PENALTY = 4.0
+PENALTY = 12.0
 MEANING_SCALE = 4.0
 """Embeddings have unit length, where a passage has dozens of words and word runs."""
 CONTEXT_SHARE = 0.4
@@ -32,7 +32,8 @@ CONTEXT_SHARE = 0.4
 text to the quotes and found fewer of the coded problems."""
 DOUBT = 0.9
 TROUBLE_SHARE = 0.15
-QUOTED_SHARE = 0.3
+OTHER_THRESHOLD = 0.35
+"""Outside English: the lowest that quoted at most 30% of HERITRACE's Italian, cross-validated."""
 _THRESHOLDS = [step / 100 for step in range(10, 100)]
 _MIN_SIGHTINGS = 3
 _MAX_BOOST = 12
@@ -59,7 +60,7 @@ class RememberingEmbedder:
 def train(
     written: Sequence[Session], coded: Sequence[Session], answers: Session, embedder: Embedder
 ) -> Classifier:
-    """The second stage and the thresholds learn from sessions that the first had not seen."""
+    """The second stage and the threshold learn from sessions that the first had not seen."""
     coded = _without_doubtful_labels(coded, written, embedder)
     sessions = [*written, *coded]
     around = np.vstack(_held_out_surroundings(sessions, answers, embedder))
@@ -71,14 +72,9 @@ def train(
     context[1:] *= CONTEXT_SHARE
     predicted = 1 / (1 + np.exp(-around @ context))
 
-    sizes = list(map(len, sessions))
-    english = np.repeat([in_english([e.passage for e in s]) for s in sessions], sizes)
-    real = np.repeat([False] * len(written) + [True] * len(coded), sizes)
-    letters = np.array([len(example.passage.text) for example in examples])
-    thresholds = [
-        _best_threshold(predicted[english], troubled[english], weights[english]),
-        _lowest_threshold(predicted[real & ~english], letters[real & ~english]),
-    ]
+    english = [in_english([example.passage for example in session]) for session in sessions]
+    rows = np.repeat(english, list(map(len, sessions)))
+    thresholds = [_best_threshold(predicted[rows], troubled[rows], weights[rows]), OTHER_THRESHOLD]
     model = fit_passages([*examples, *answers], embedder)
     return replace(model, context=context, thresholds=np.array(thresholds))
 
@@ -198,9 +194,3 @@ def _best_threshold(predicted: Matrix, troubled: Matrix, weights: Matrix) -> flo
 
     # F1 is flat near its peak, so the middle of the best few is steadier than the very best.
     return float(np.median(sorted(_THRESHOLDS, key=f1)[-15:]))
-
-
-def _lowest_threshold(predicted: Matrix, letters: Matrix) -> float:
-    """Finds as much as can be found while quoting a share of the text that can be read."""
-    budget = QUOTED_SHARE * letters.sum()
-    return next(each for each in _THRESHOLDS if letters @ (predicted >= each) <= budget)

@@ -146,6 +146,10 @@ def test_a_doubtful_transcription_is_flagged_and_trusted_less():
         ("How do I change the date?", "Could not tell how to change the date"),
         ("What does covers mean?", "Did not understand “covers”"),
         ("I didn't expect a $12.50 deposit, wow.", "Did not expect a $12.50 deposit"),
+        ("The postcode keeps getting rejected.", "Had the postcode rejected"),
+        ("The search box doesn't work.", "Could not get the search box to work"),
+        ("There's no button for high chairs.", "Found no button for high chairs"),
+        ("It's not clear to me which table is mine.", "Unsure which table is theirs"),
         ("It won't let me pick Sunday.", "Was not able to pick Sunday"),
     ],
 )
