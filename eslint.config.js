@@ -1,6 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+const SETTING_OUTER_HTML = {
+  selector: "AssignmentExpression[left.property.name='outerHTML']",
+  message: "Set text as text.",
+};
+
 export default [
   { ignores: [".venv/", "build/", "dist/", "thinkaloud-data/"] },
   js.configs.recommended,
@@ -18,9 +23,10 @@ export default [
   {
     files: ["{capture,extraction,thinkaloud}/**/*.js"],
     rules: {
+      "no-restricted-syntax": ["error", SETTING_OUTER_HTML],
       "no-restricted-properties": [
         "error",
-        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+        ...["innerHTML", "insertAdjacentHTML", "setHTMLUnsafe"].map((property) => ({
           property,
           message: "Set text as text.",
         })),
@@ -32,6 +38,7 @@ export default [
     rules: {
       "no-restricted-syntax": [
         "error",
+        SETTING_OUTER_HTML,
         {
           selector: "TemplateLiteral TemplateLiteral",
           message: "The server's minifier cannot read a template inside a template.",
