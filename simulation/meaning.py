@@ -17,9 +17,9 @@ from inference.embeddings import Embedder
 _FILLER = frozenset(
     """a an the this that these those my your our their his her its it them me i you we to of for
     from with at by and or is are be am was so as into onto in on some any please just now then
-    there here what which where how about can could would will do does did one thing something s again bit
-    little instead other another button link field box icon tab option control page screen
-    section""".split()  # noqa: SIM905
+    there here what which where how about can could would will do does did one thing something s
+    again bit little instead other another button link field box icon tab option control page
+    screen section""".split()  # noqa: SIM905
 )
 _COMPOUNDS = {
     r"(log|sign)(ging|ing)?[ -]?(me )?(in|on)(to)?": "login",
