@@ -2,6 +2,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 BIN := .venv/bin
+PACKAGES := studies inference capture debrief runtime extraction simulation thinkaloud
 
 .PHONY: demo setup test lint pin
 
@@ -12,7 +13,7 @@ setup: .venv/.installed-dev
 
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.find_browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -32,11 +33,13 @@ $(BIN)/pip:
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, which takes a minute the first time."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser]'
+	@$(BIN)/python -m compileall -q $(PACKAGES)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, which takes a minute the first time."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser,dev]'
+	@$(BIN)/python -m compileall -q $(PACKAGES)
 	@touch $@ .venv/.installed
 
 node_modules/.installed: package.json

@@ -184,8 +184,12 @@ export class Line {
   /** Called again after a tap, if the first try was blocked. */
   play = safely(async () => {
     if (!this.say.sample_rate) return this.#speak();
-    if (await wake()) this.#schedule();
-    else this.#become("blocked");
+    if (!(await wake())) {
+      this.#become("blocked");
+      // A device that is merely slow to start needs no tap.
+      await Promise.allSettled([audioContext().resume()]);
+    }
+    if (running()) this.#schedule();
   });
 
   /** @param {Int16Array} [samples] None when the line has no more. */
