@@ -40,7 +40,8 @@ async def heard(server, tap, word):
 
     def in_a_checkpoint():
         saved = server.record(tap.token).of(events.CheckpointSaved)
-        return any(word in entry.event.checkpoint.note.lower() for entry in saved)
+        moments = [moment for entry in saved for moment in entry.event.checkpoint.moments]
+        return any(word in (moment.quote or "").lower() for moment in moments)
 
     await tap.until(in_a_checkpoint)
 

@@ -63,11 +63,11 @@ async def test_a_study_inside_rapidocs_shadow_roots(arrive):
         await press(page, "Minimise")
         await page.get_by_text("List open orders").click()
         await page.locator("input[data-pname=customer]").fill("Ann")
+        await participant.stored(events.PageOutlined, where=lambda seen: "TRY" in seen.controls)
         await page.get_by_role("button", name="TRY").click()
         await sees(page, "Find what is completed.")
         await page.get_by_text("List completed orders").click()
         assert "TRY" in await finish(participant, page)
-    assert any("TRY" in outline.controls for outline in participant.events(events.PageOutlined))
 
 
 async def test_a_study_on_djangos_admin_under_a_strict_policy(arrive, tmp_path):

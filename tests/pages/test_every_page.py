@@ -21,10 +21,14 @@ HOSTILE = "</textarea>\"'><img class=planted src=x>{{7*7}}"
 
 FAULTS = """async () => {
   const { violations } = await axe.run({ preload: false });
+  const over = [...document.querySelectorAll("main *, header *")]
+    .filter((element) => element.getBoundingClientRect().right > innerWidth)
+    .map((element) => `${element.localName}.${element.className}`);
   return [
     ...violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`)),
     ...(document.querySelector(".planted") ? ["text became markup"] : []),
-    ...(document.documentElement.scrollWidth > innerWidth ? ["wider than the window"] : []),
+    ...(document.documentElement.scrollWidth > innerWidth
+      ? [`wider than the window: ${over}`] : []),
   ];
 }"""
 
