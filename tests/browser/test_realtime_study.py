@@ -53,19 +53,19 @@ async def test_a_study_through_the_realtime_interviewer(tmp_path):
             await desk.get_by_role("link", name="Assign").click()
             await tap.until(lambda: tap.view["turn"] == "participant")
             await desk.get_by_text(OPENING).first.wait_for()
-            await say_aloud(hosted, "I looked for a button at the top.")
+            await say_aloud(hosted, "I looked at the top of the page.")
             await tap.until(lambda: tap.view["status"] == "completed")
             await check_study(server, tap, "ticket")
         record = server.record(tap.token)
 
     assert record.spans["debrief"].ended.reason == "complete_segment"
     [answer] = record.of(events.ParticipantSaid, "debrief")
-    assert "button at the top" in answer.event.text
+    assert "top of the page" in answer.event.text
     [conversation] = openai.conversations
     assert "assign this ticket" in conversation.settings["instructions"]
     [speech] = conversation.speech
     as_heard = soxr.resample(np.frombuffer(speech, "<i2"), 24_000, 16_000).tobytes()
-    assert "looked for a button at the top" in await whisper(as_heard)
+    assert "top of the page" in await whisper(as_heard)
 
     used = {entry.event.usage.part for entry in record.of(events.ModelUsed)}
     assert used == {"voice", "ears", "interviewer"}

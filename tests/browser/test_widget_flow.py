@@ -99,11 +99,14 @@ async def test_the_companion_keeps_the_audio_through_loads_and_can_be_closed(arr
 
     await companion.close()
     companion = await participant.window_opened_by(button(page, "Open it again"))
+    await sees(companion, "Recording")
+    await companion.wait_for_function("() => tracks.length > 0")
     await sees(page, "Recording")
     assert (await live_microphones(companion), await page.evaluate("tracks.length")) == (1, 0)
 
     await companion.close()
     await button(page, "Use microphone here").click()
+    await page.wait_for_function("() => tracks.length > 0")
     await sees(page, "Recording")
     assert await live_microphones(page) == 1
 
