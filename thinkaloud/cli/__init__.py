@@ -75,15 +75,7 @@ def _options(
     pass
 
 
-def _keep_only(name: str) -> None:
-    """Typer builds every command's parser at each start, which takes longer than most commands."""
-    named = [c for c in app.registered_commands if c.callback and c.callback.__name__ == name]
-    if named and named[0].name is None:
-        app.registered_commands, app.registered_groups = named, []
-
-
 def main() -> None:
-    _keep_only("".join(sys.argv[1:2]))
     tolerate_any_locale()
     print_logs()
     try:
