@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from capture.events import Move
 from capture.moments import Checkpoint
 from studies.script import Goal, Segment
+
+if TYPE_CHECKING:
+    from capture.events import Move
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Line:
     """One turn of the interviewer's. A `closing` line is its call of `complete_segment`."""
 
     text: str
-    move: Move
+    move: "Move"
     topic: str | None = None
     goal: str | None = None
     moment: str | None = None

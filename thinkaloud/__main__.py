@@ -1,3 +1,21 @@
-from thinkaloud.cli import main
+"""The program's entry, which sets the interpreter up before anything large is imported."""
 
-main()
+import atexit
+import gc
+import os
+
+
+def main() -> None:
+    # Imports make many objects and little garbage, and the last collection frees nothing useful.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # A pydantic plug-in would see participants' words, and looking for one reads every package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+
+    from thinkaloud import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

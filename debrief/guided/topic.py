@@ -1,10 +1,12 @@
 """One thing to ask about."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from capture.events import Move
 from debrief.interviewer import Line
+
+if TYPE_CHECKING:
+    from capture.events import Move
 
 Angle = Literal[
     "expectation",
@@ -26,7 +28,7 @@ Angle = Literal[
 @dataclass(frozen=True)
 class Topic:
     key: str
-    move: Move
+    move: "Move"
     wordings: tuple[str, ...]
     """The question, then other ways to put it."""
     setting: str = ""
@@ -42,6 +44,6 @@ class Topic:
     follows: str | None = None
     """The key of a topic that needs a real answer for this one to make sense."""
 
-    def line(self, *sentences: str, move: Move | None = None) -> Line:
+    def line(self, *sentences: str, move: "Move | None" = None) -> Line:
         text = " ".join(sentence for sentence in sentences if sentence)
         return Line(text, move or self.move, self.key, self.goal, next(iter(self.moments), None))
