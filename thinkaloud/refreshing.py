@@ -46,7 +46,7 @@ def _main(data: str, models: str) -> None:
     if sys.platform != "win32":
         os.nice(10)
     settings = Settings(data=Path(data), models=Path(models) if models else None)
-    with closing(Store.open(settings.data)) as store:
+    with closing(Store.of(settings)) as store:
         refresh(store, JobModels(settings))
 
 

@@ -1,5 +1,6 @@
 """Settings, from flags first and then from `THINKALOUD_*` variables."""
 
+import re
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -17,6 +18,10 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="THINKALOUD_", env_ignore_empty=True, frozen=True)
 
     data: Path = Path("thinkaloud-data")
+    database_url: SecretStr | None = None
+    """PostgreSQL, in place of SQLite in the data folder."""
+    storage_url: str | None = None
+    """A bucket for media and reports, in place of the data folder."""
     models: Path | None = None
     whisper_model: str | None = None
     host: str = "127.0.0.1"
@@ -57,6 +62,26 @@ class Settings(BaseSettings):
             raise ValueError("write it in full, such as http://localhost:11434/v1")
         return url.strip().rstrip("/")
 
+    @field_validator("database_url")
+    @classmethod
+    def _postgresql(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        scheme, _, rest = url.get_secret_value().strip().partition("://")
+        if scheme not in ("postgres", "postgresql", "postgresql+psycopg") or not rest:
+            raise ValueError("write it as postgresql://user:password@host/database")
+        if rest.partition("?")[0].count("@") > 1:  # Part of the password would pass for the host.
+            raise ValueError("write an @ in the user or the password as %40")
+        return SecretStr(f"postgresql://{rest}")
+
+    @field_validator("storage_url")
+    @classmethod
+    def _bucket(cls, url: str | None) -> str | None:
+        bare = url and url.strip().rstrip("/")
+        if bare is not None and not re.fullmatch(r"s3://[\w.-]+(/[\w-][\w.-]*)*", bare, re.ASCII):
+            raise ValueError("write it as s3://bucket or s3://bucket/prefix")
+        return bare
+
     @field_validator("data", "models")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
@@ -83,4 +108,5 @@ def settings_from(**flags: object) -> Settings:
         name, message = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
         variable = name if name.isupper() else f"THINKALOUD_{name.upper()}"
         where = f"--{name.replace('_', '-')}" if flags.get(name) else variable
-        raise BadInput(f"{where} cannot be {first['input']!r}: {message}.") from None
+        given = "used" if name in ("database_url", "storage_url") else repr(first["input"])
+        raise BadInput(f"{where} cannot be {given}: {message}.") from None

@@ -56,7 +56,7 @@ def extract(
     choices = Choices(study, participant, language, tuple(interviewer or ()))
     if not sources and choices != Choices():
         raise BadInput("Name the files or imported interviews that those options are for.")
-    with closing(Store.open(settings.data)) as store:
+    with closing(Store.of(settings)) as store:
         intake = Intake(store, settings, choices)
         for source in sources or store.interviews.awaiting_extraction():
             intake.take(source)

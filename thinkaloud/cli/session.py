@@ -96,7 +96,7 @@ def _run(
     alongside: AbstractAsyncContextManager[None],
     show: Callable[[str], None],
 ) -> None:
-    with closing(Store.open(settings.data)) as store, sole_server(store):
+    with closing(Store.of(settings)) as store, sole_server(store):
         address = Address(settings.public_url or local_url(listener))
         workspace = Workspace(store, settings, address)
         if script:

@@ -66,7 +66,7 @@ def simulate(
         script = starting_at(script, url)
     start_url = script.study.start_url or ""
     plan = Plan(script, start_url, count, seed, max_turns, headed, software_webgl)
-    with closing(Store.open(settings.data)) as store:
+    with closing(Store.of(settings)) as store:
         workspace = Workspace(store, settings)
         rehearsal = workspace.rehearsals.run(plan, participant, _progress)
         _progress("Extracting evidence")

@@ -46,7 +46,7 @@ def run_in_terminal(
         say_warning("With piped input the interview is text, so no sound device is used.")
     audio = _audio(wishes) if wishes and isinstance(lines, Keyboard) else Audio()
     engines = TerminalEngines(settings, audio)
-    with closing(Store.open(settings.data)) as store, sole_server(store):
+    with closing(Store.of(settings)) as store, sole_server(store):
         sitting = Sitting(store, engines, store.studies.save(script), lines, audio)
         if store.interviews.is_full(script):
             raise Failure("This study is full. To take more people, raise study.max_participants.")

@@ -39,7 +39,7 @@ def opened(data: Path | None, *, create: bool = False) -> "Iterator[Workspace]":
     settings = settings_from(data=data)
     if not create and not (settings.data / DATABASE_NAME).exists():
         raise BadInput(f"There is no thinkaloud data in {settings.data}. Name yours with --data.")
-    with closing(Store.open(settings.data)) as store:
+    with closing(Store.of(settings)) as store:
         workspace, earlier = Workspace(store, settings), set(store.chores.due())
         finish_erasures(store)
         yield workspace

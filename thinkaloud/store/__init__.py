@@ -5,9 +5,10 @@ from pathlib import Path
 from sqlalchemy import URL, Engine
 
 from thinkaloud.errors import Failure
+from thinkaloud.settings import Settings
 from thinkaloud.store.access import AccessStore
 from thinkaloud.store.chores import ChoreStore
-from thinkaloud.store.database import open_database
+from thinkaloud.store.database import name_of, open_database, postgresql_url
 from thinkaloud.store.deliveries import DeliveryStore
 from thinkaloud.store.erasures import ErasureStore
 from thinkaloud.store.evidence import EvidenceStore
@@ -18,6 +19,7 @@ from thinkaloud.store.groupings import GroupingStore
 from thinkaloud.store.inbox import Inbox
 from thinkaloud.store.interviews import InterviewStore
 from thinkaloud.store.listings import Listings
+from thinkaloud.store.locks import Locks
 from thinkaloud.store.outbox import Outbox
 from thinkaloud.store.recurrences import RecurrenceStore
 from thinkaloud.store.rehearsals import RehearsalStore
@@ -33,6 +35,11 @@ class Store:
     def __init__(self, folder: Path, engine: Engine) -> None:
         self.folder = folder
         self.engine = engine
+        self.shared = engine.dialect.name == "postgresql"
+        """Whether other machines may have it open too. `folder` is only ever this machine's."""
+        self.place = name_of(engine.url) if self.shared else str(folder)
+        """Where it is, for messages."""
+        self.lock = Locks(engine, folder)
         self.files = FileStore(folder)
         self.frames = FrameStore(folder)
         self.access = AccessStore(engine)
@@ -55,7 +62,15 @@ class Store:
     def open(cls, folder: Path) -> "Store":
         create_private_folder(folder)
         url = URL.create("sqlite", database=str(folder / DATABASE_NAME))
-        return cls(folder, open_database(url, lock=folder / "migrate.lock"))
+        return cls(folder, open_database(url, folder))
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Store":
+        if settings.database_url is None:
+            return cls.open(settings.data)
+        create_private_folder(settings.data)
+        url = postgresql_url(settings.database_url.get_secret_value())
+        return cls(settings.data, open_database(url, settings.data))
 
     def close(self) -> None:
         self.engine.dispose()

@@ -8,30 +8,57 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from filelock import FileLock
 
-from thinkaloud.errors import Failure
+from thinkaloud.errors import BadInput, Failure
+from thinkaloud.store.locks import Locks
 
 BUSY_TIMEOUT_MS = 10_000
 
 log = logging.getLogger(__name__)
 
 
-def open_database(url: sa.URL, lock: Path) -> sa.Engine:
-    # Parameters hold participants' words, which must stay out of errors and logs.
-    engine = sa.create_engine(url, hide_parameters=True)
-    if engine.dialect.name == "sqlite":
-        sa.event.listen(engine, "connect", _configure_sqlite)
+def postgresql_url(text: str) -> sa.URL:
     try:
-        with FileLock(lock), engine.begin() as connection:
+        return sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        raise BadInput(
+            "THINKALOUD_DATABASE_URL cannot be used: "
+            "write it as postgresql://user:password@host:5432/database."
+        ) from None
+
+
+def name_of(url: sa.URL) -> str:
+    """For messages. A password may be in the query too."""
+    if url.get_backend_name() == "sqlite":
+        return str(url.database)
+    return str(sa.URL.create("postgresql", host=url.host, port=url.port, database=url.database))
+
+
+def open_database(url: sa.URL, folder: Path) -> sa.Engine:
+    engine = _create_engine(url)
+    try:
+        with Locks(engine, folder)("migrate"), engine.begin() as connection:
             _migrate(connection)
     except CommandError:
+        engine.dispose()
         raise Failure(
-            f"{url.database} was written by a later version of thinkaloud. Upgrade to open it."
+            f"{name_of(url)} was written by a later version of thinkaloud. Upgrade to open it."
         ) from None
     except (sa.exc.DBAPIError, OSError) as error:
-        cause = getattr(error, "orig", error)
-        raise Failure(f"The database {url.database} cannot be opened: {cause}.") from None
+        engine.dispose()
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise Failure(f"The database {name_of(url)} cannot be opened: {cause}.") from None
+    return engine
+
+
+def _create_engine(url: sa.URL) -> sa.Engine:
+    if url.get_backend_name() == "postgresql":
+        from thinkaloud.store import postgres
+
+        return postgres.create_engine(url)
+    # Parameters hold participants' words, which must stay out of errors and logs.
+    engine = sa.create_engine(url, hide_parameters=True)
+    sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
 
 
@@ -58,6 +85,8 @@ def _migrate(connection: sa.Connection) -> None:
     if connection.dialect.name == "sqlite":
         # Its driver opens no transaction for DDL, so an interrupted migration would be half done.
         connection.exec_driver_sql("BEGIN")
+    else:
+        connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "thinkaloud.store:migrations")
     command.upgrade(config, "head")

@@ -1,0 +1,65 @@
+"""Named locks between threads, processes and machines. A holder that dies lets go."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+_LOCK_NOT_AVAILABLE = "55P03"
+
+
+class LockHeld(Exception):
+    pass
+
+
+class Locks:
+    def __init__(self, engine: sa.Engine, folder: Path) -> None:
+        self._engine = engine
+        self._folder = folder
+
+    def __call__(self, name: str, wait_s: float | None = None) -> AbstractContextManager[None]:
+        """Waits for as long as it takes, or for `wait_s` and then raises `LockHeld`.
+        It is not reentrant, and any thread may leave it."""
+        if self._engine.dialect.name == "postgresql":
+            return self._advisory_lock(name, wait_s)
+        return self._file_lock(name, wait_s)
+
+    def is_held(self, name: str) -> bool:
+        with suppress(LockHeld), self(name, wait_s=0):
+            return False
+        return True
+
+    @contextmanager
+    def _file_lock(self, name: str, wait_s: float | None) -> Iterator[None]:
+        lock = FileLock(self._folder / f"{name}.lock", thread_local=False)
+        try:
+            held = lock.acquire(-1 if wait_s is None else wait_s)
+        except Timeout:
+            raise LockHeld(name) from None
+        with held:
+            yield
+
+    @contextmanager
+    def _advisory_lock(self, name: str, wait_s: float | None) -> Iterator[None]:
+        digest = hashlib.sha256(f"thinkaloud {name}".encode()).digest()
+        key = int.from_bytes(digest[:8], signed=True)
+        timeout_ms = 0 if wait_s is None else max(1, round(wait_s * 1000))
+        with self._engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.detach()  # Those who wait must not drain the pool that the holder needs.
+            connection.exec_driver_sql(f"SET statement_timeout=0; SET lock_timeout={timeout_ms}")
+            try:
+                connection.execute(sa.select(sa.func.pg_advisory_lock(key)))
+            except sa.exc.OperationalError as error:
+                if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+                    raise LockHeld(name) from None
+                raise
+            try:
+                yield
+            finally:
+                # Closing would let go too, but only a moment after it returns.
+                with suppress(sa.exc.DBAPIError):
+                    connection.execute(sa.select(sa.func.pg_advisory_unlock(key)))
