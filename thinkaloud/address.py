@@ -2,9 +2,9 @@
 
 import html
 from dataclasses import dataclass
-from pathlib import Path
 
 from thinkaloud.settings import Settings
+from thinkaloud.store import Store
 
 ADDRESS_NAME = "server.url"
 
@@ -21,14 +21,23 @@ class Address:
         settings = f'data-study="{html.escape(handle)}" referrerpolicy="strict-origin"'
         return f'<script async src="{source}" {settings}></script>'
 
-    def leave_in(self, folder: Path) -> None:
+    def leave_in(self, store: Store) -> None:
         """For commands, whose links must lead to this server."""
-        (folder / ADDRESS_NAME).write_text(self.url, "utf-8")
+        store.blobs.put(ADDRESS_NAME, self.url.encode())
 
 
-def last_address(settings: Settings) -> Address:
+def last_address(store: Store, settings: Settings) -> Address:
+    if settings.public_url:
+        return Address(settings.public_url)
     try:
-        last = (settings.data / ADDRESS_NAME).read_text("utf-8")
+        last = store.blobs.get(ADDRESS_NAME).decode()
     except FileNotFoundError:
         last = ""
-    return Address(settings.public_url or last or f"http://127.0.0.1:{settings.port}")
+    return Address(last or f"http://127.0.0.1:{settings.port}")
+
+
+def link_to_report(store: Store, key: str, page: str) -> str:
+    """The file itself. A copy out of a bucket would escape erasure, so then it is its page."""
+    if store.in_bucket:
+        return last_address(store, Settings()).url + page
+    return (store.folder / key).as_uri()

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from thinkaloud.erasure import ERASURE_LOCK
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.store import DATABASE_NAME, Store, create_private_folder
-from thinkaloud.store.files import SCRATCH, replacing
+from thinkaloud.store.blobs import replacing
+from thinkaloud.store.files import SCRATCH
 from thinkaloud.store.schema import interviews, studies
 
 _FORMAT = b"thinkaloud backup 1"
@@ -38,7 +38,7 @@ def write_backup(store: Store, path: Path) -> Copy:
     if path.resolve().is_relative_to(store.folder.resolve()):
         raise BadInput("A backup inside the data folder would be lost with it. Name another place.")
     # An erasure waits, so that no interview is backed up without its media.
-    with FileLock(store.folder / ERASURE_LOCK), _writing(path), store.files.scratch() as scratch:
+    with store.lock(ERASURE_LOCK), _writing(path), store.files.scratch() as scratch:
         snapshot = scratch / DATABASE_NAME
         with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(snapshot),))

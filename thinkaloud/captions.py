@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -54,7 +54,7 @@ def captioned(backdrop: Picture, quote: str, credit: str, band: Band = _TEXT_BAN
     return frame
 
 
-def over_screen(video: Path, start_ms: int, quote: str, credit: str) -> Picture:
+def over_screen(video: BinaryIO, start_ms: int, quote: str, credit: str) -> Picture:
     """The participant's screen, with the words beneath it. Ask for frames in order."""
     frames = _frames_from(video, start_ms)
     shown = coming = next(frames, None)
@@ -73,8 +73,8 @@ def over_screen(video: Path, start_ms: int, quote: str, credit: str) -> Picture:
     return captioned(backdrop, quote, credit, (_SCREEN_HEIGHT + 16, FRAME_SIZE[1] - 16))
 
 
-def _frames_from(video: Path, start_ms: int) -> Iterator[av.VideoFrame]:
-    with suppress(av.FFmpegError), av.open(str(video)) as container:
+def _frames_from(video: BinaryIO, start_ms: int) -> Iterator[av.VideoFrame]:
+    with suppress(av.FFmpegError), av.open(video, "r") as container:
         container.seek(start_ms * av.time_base // 1000)  # to the key frame before
         yield from container.decode(video=0)
 

@@ -8,12 +8,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock
-
 from thinkaloud.store import Store
 from thinkaloud.store.database import scrub
 
-ERASURE_LOCK = "erasure.lock"
+ERASURE_LOCK = "erasure"
 
 _READS_SPEECH = ("capture", "debrief", "extraction", "runtime", "inference")
 
@@ -21,7 +19,7 @@ _READS_SPEECH = ("capture", "debrief", "extraction", "runtime", "inference")
 def finish_erasures(store: Store) -> None:
     if not store.erasures.unfinished():
         return
-    with FileLock(store.folder / ERASURE_LOCK):
+    with store.lock(ERASURE_LOCK):
         if not (notes := store.erasures.unfinished()):
             return
         gone = {note.interview_id for note in notes}.intersection(store.erasures.gone())
@@ -40,8 +38,7 @@ def finish_erasures(store: Store) -> None:
 def remove_leftovers(store: Store) -> None:
     """What a crash may have left: an upload, or a file written just after its erasure."""
     store.files.remove_abandoned_scratch()
-    for interview_id in store.erasures.gone():
-        store.files.erase(interview_id)
+    list(store.blobs.map(store.files.erase, store.erasures.gone()))
 
 
 @contextmanager

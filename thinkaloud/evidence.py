@@ -4,7 +4,6 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from capture.audio import write_wav
@@ -20,6 +19,7 @@ from inference.embeddings import Embedder, SentenceEncoder
 from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable
 from inference.whisper import WhisperTranscriber, default_model
+from thinkaloud.address import link_to_report
 from thinkaloud.engines import Engines
 from thinkaloud.erasure import unless_erased
 from thinkaloud.errors import BadInput
@@ -27,7 +27,7 @@ from thinkaloud.reports import standing_cards
 from thinkaloud.screen import takes_of
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
-from thinkaloud.store.files import replacing
+from thinkaloud.store.files import report_key
 
 AUDIO_NAME = "audio.wav"
 
@@ -70,7 +70,7 @@ class JobModels:
 def record_of(store: Store, interview_id: str) -> Record:
     stored = store.interviews.get(interview_id)
     if stored is None:
-        raise BadInput(f"There is no interview {interview_id!r} in {store.folder}.")
+        raise BadInput(f"There is no interview {interview_id!r} in {store.place}.")
     return stored.record
 
 
@@ -104,21 +104,19 @@ def write_report(store: Store, interview_id: str) -> None:
 
 
 def _write_report(store: Store, interview_id: str) -> None:
-    folder = store.files.report_folder(interview_id)
     screen = takes_of(store, interview_id)
     # The screen video follows the audio's clock, so someone who typed gets a silent track.
-    audio = AUDIO_NAME if screen or store.files.last_audio(interview_id) else None
+    audio = AUDIO_NAME if screen or store.files.has_audio(interview_id) else None
     record, run = record_of(store, interview_id), store.evidence.run_of(interview_id)
     if audio:
-        with replacing(folder / audio) as file:
+        with store.blobs.writing(report_key(interview_id, audio)) as file:
             write_wav(
                 store.files.audio(interview_id), file, record.timeline[-1].t_ms if screen else 0
             )
     cards = standing_cards(store, interview_id)
     for name, text in render_reports(record, cards, audio=audio, run=run, screen=screen).items():
-        with replacing(folder / name) as file:
-            file.write(text.encode())
+        store.blobs.put(report_key(interview_id, name), text.encode())
 
 
-def report_path(store: Store, interview_id: str) -> Path:
-    return store.files.report_folder(interview_id) / "report.html"
+def report_link(store: Store, interview_id: str) -> str:
+    return link_to_report(store, report_key(interview_id), f"/interviews/{interview_id}")

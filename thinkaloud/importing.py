@@ -9,8 +9,6 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 
-from filelock import FileLock
-
 from capture.importing import records
 from capture.importing.lines import Line, Progress, Unreadable
 from capture.importing.reading import is_document, read_transcript
@@ -137,7 +135,7 @@ def _keep(
     engines: dict[str, str],
     length_ms: int = 0,
 ) -> Imported:
-    with FileLock(store.folder / "import.lock"):
+    with store.lock("import"):
         if stored := store.interviews.get(interview_id):
             return correct(store, stored.record, choices)
         given = choices.interviewers

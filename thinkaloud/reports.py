@@ -1,10 +1,12 @@
 """Reports, exports and clips, from what is stored."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from capture.record import Record
 from capture.screen import take_at
@@ -18,32 +20,32 @@ from extraction.report.study_formats import study_csv, study_html, study_markdow
 from extraction.report.summary import summarise
 from extraction.report.view import View
 from thinkaloud import clips
+from thinkaloud.address import link_to_report
 from thinkaloud.erasure import unless_erased
 from thinkaloud.errors import BadInput
 from thinkaloud.screen import takes_of
 from thinkaloud.store import Store
+from thinkaloud.store.blobs import replacing
 from thinkaloud.store.evidence import locate_card
-from thinkaloud.store.files import replacing
+from thinkaloud.store.files import report_key, study_report_key
 from thinkaloud.store.rosters import roster
 
 
-def write_study_report(store: Store, handle: str | None) -> Path:
-    path = study_report_path(store, handle)
+def write_study_report(store: Store, handle: str | None) -> None:
     with store.files.study_report_lock(handle):
         text = export_study(store, study_report(store, handle), "html")
-        with replacing(path) as file:
-            file.write(text.encode())
-    return path
+        store.blobs.put(study_report_key(handle), text.encode())
 
 
-def study_report_path(store: Store, handle: str | None) -> Path:
-    return store.files.study_report(handle)
+def study_report_link(store: Store, handle: str | None) -> str:
+    page = f"/studies/{handle}/report" if handle else "/findings"
+    return link_to_report(store, study_report_key(handle), page)
 
 
 def study_report(store: Store, handle: str | None) -> StudyReport:
     study = store.studies.get(handle) if handle else None
     if handle and study is None:
-        raise BadInput(f"There is no study {handle!r} in {store.folder}.")
+        raise BadInput(f"There is no study {handle!r} in {store.place}.")
     enrolled = _enrolled(store, handle)
     people = People([record for record, _ in enrolled])
     counted = [_view(store, record) for record, why_not in enrolled if why_not is None]
@@ -95,20 +97,21 @@ class QuoteClip:
     credit: str
     names_someone: bool
     """A known name may be heard, though the caption leaves it out."""
-    screen: tuple[Path, int] | None
-    """The screen video of the moment, and how far into it the clip starts."""
+    screen: tuple[Callable[[], BinaryIO], int] | None
+    """What opens the screen video of the moment, and how far into it the clip starts."""
 
     def write(self, path: Path) -> list[Path]:
         """An MP4 with the caption in its picture, or an MP3 and its caption as VTT."""
         if path.suffix.lower() == ".mp4":
             from thinkaloud.captions import captioned, over_screen, waveform
 
-            if self.screen:
-                picture = over_screen(*self.screen, self.caption, self.credit)
-            else:
-                picture = captioned(waveform(self.sound), self.caption, self.credit)
-            with replacing(path) as file:
-                clips.write_mp4(self.sound, picture, file)
+            with ExitStack() as files:
+                if self.screen:
+                    video = files.enter_context(self.screen[0]())
+                    picture = over_screen(video, self.screen[1], self.caption, self.credit)
+                else:
+                    picture = captioned(waveform(self.sound), self.caption, self.credit)
+                clips.write_mp4(self.sound, picture, files.enter_context(replacing(path)))
             return [path]
         captions = as_vtt([Cue(0, self.duration_ms, self.participant, self.caption)])
         contents = {
@@ -130,7 +133,7 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
     record = next(record for record in records if record.id == card.interview_id)
     view = _view(store, record)
     quote = view.quote(card.excerpts[0])
-    sound = clips.cut(store.files.audio(record.id), *quote.clip_ms) if quote.clip_ms else None
+    sound = sound_of(store, record.id, *quote.clip_ms) if quote.clip_ms else None
     if sound is None or quote.clip_ms is None:
         raise BadInput(
             f"The quote on {card_id} has no recording: it was typed, or came from a transcript."
@@ -139,7 +142,7 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
     code = people.code(record.id)
     who = f"{code}, a simulated participant" if record.kind == "simulated" else code
     study, take = record.script.study.title, take_at(takes_of(store, record.id), start_ms)
-    folder = store.files.report_folder(record.id)
+    video = partial(store.blobs.open, report_key(record.id, take.name if take else ""))
     return QuoteClip(
         sound,
         end_ms - start_ms,
@@ -147,8 +150,12 @@ def quote_clip(store: Store, card_id: str) -> QuoteClip:
         who,
         credit=f"{who}, {study}" if study else who,
         names_someone=people.names_someone(view.heard_in(quote)),
-        screen=(folder / take.name, start_ms - take.start_ms) if take else None,
+        screen=(video, start_ms - take.start_ms) if take else None,
     )
+
+
+def sound_of(store: Store, interview_id: str, start_ms: int, end_ms: int) -> clips.Sound | None:
+    return clips.cut(store.files.audio(interview_id, start_ms, end_ms), start_ms, end_ms)
 
 
 def _enrolled(store: Store, handle: str | None) -> list[tuple[Record, str | None]]:
@@ -161,7 +168,7 @@ def _view(store: Store, record: Record) -> View:
     interview = summarise(
         record, standing_cards(store, record.id), store.evidence.run_of(record.id)
     )
-    return View(record, interview, audio="chunks" if store.files.last_audio(record.id) else None)
+    return View(record, interview, audio="chunks" if store.files.has_audio(record.id) else None)
 
 
 def standing_cards(store: Store, interview_id: str) -> list[Card]:
@@ -173,13 +180,13 @@ def standing_cards(store: Store, interview_id: str) -> list[Card]:
 def _small_clip(store: Store, clip: Clip) -> bytes | None:
     """Cached in the interview's own folder, so that erasing the interview erases it."""
     name = f"{clip.start_ms}-{clip.end_ms}-{clips.SPEECH_BIT_RATE}.mp3"
-    cached = store.files.report_folder(clip.interview_id) / "clips" / name
+    cached = report_key(clip.interview_id, f"clips/{name}")
     with suppress(FileNotFoundError):
-        return cached.read_bytes()
-    sound = clips.cut(store.files.audio(clip.interview_id), clip.start_ms, clip.end_ms)
+        return store.blobs.get(cached)
+    sound = sound_of(store, clip.interview_id, clip.start_ms, clip.end_ms)
     if sound is None:
         return None
     mp3 = clips.mp3(sound, clips.SPEECH_BIT_RATE)
-    with unless_erased(store, clip.interview_id), replacing(cached) as file:
-        file.write(mp3)
+    with unless_erased(store, clip.interview_id):
+        store.blobs.put(cached, mp3)
     return mp3

@@ -3,12 +3,13 @@
 import json
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 
 from capture.screen import Take, container_of, make_seekable
 from thinkaloud.erasure import unless_erased
 from thinkaloud.store import Store
-from thinkaloud.store.files import replacing
+from thinkaloud.store.files import report_key
 
 
 def takes_of(store: Store, interview_id: str) -> list[Take]:
@@ -16,15 +17,15 @@ def takes_of(store: Store, interview_id: str) -> list[Take]:
     recorded_bytes = store.files.screen_bytes(interview_id)
     if not recorded_bytes:
         return []
-    listing = store.files.report_folder(interview_id) / "screen.json"
-    if listing.exists() and (made := json.loads(listing.read_text()))["bytes"] == recorded_bytes:
-        return [Take(**take) for take in made["takes"]]
+    listing = report_key(interview_id, "screen.json")
+    with suppress(FileNotFoundError):
+        if (made := json.loads(store.blobs.get(listing)))["bytes"] == recorded_bytes:
+            return [Take(**take) for take in made["takes"]]
     takes: list[Take] = []
     with unless_erased(store, interview_id):
         takes += _written_takes(store, interview_id)
-        with replacing(listing) as file:
-            made = {"bytes": recorded_bytes, "takes": [*map(asdict, takes)]}
-            file.write(json.dumps(made).encode())
+        made = {"bytes": recorded_bytes, "takes": [*map(asdict, takes)]}
+        store.blobs.put(listing, json.dumps(made).encode())
     return takes
 
 
@@ -32,11 +33,14 @@ def _written_takes(store: Store, interview_id: str) -> Iterator[Take]:
     for start_ms, chunks in store.files.screen(interview_id):
         first = next(chunks, b"")
         if container := container_of(first):
-            path = store.files.report_folder(interview_id) / f"screen-{start_ms}.{container}"
-            with tempfile.TemporaryFile(dir=store.folder) as recorded, replacing(path) as file:
+            name = f"screen-{start_ms}.{container}"
+            with (
+                tempfile.TemporaryFile(dir=store.folder) as recorded,
+                store.blobs.writing(report_key(interview_id, name)) as file,
+            ):
                 recorded.write(first)
                 recorded.writelines(chunks)
                 recorded.seek(0)
                 length_ms = make_seekable(recorded, container, file)
             if length_ms:
-                yield Take(path.name, start_ms, start_ms + length_ms)
+                yield Take(name, start_ms, start_ms + length_ms)

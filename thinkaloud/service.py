@@ -66,7 +66,7 @@ async def serving(
 ) -> AsyncIterator[None]:
     store, courier = workspace.store, workspace.routing.courier
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
-    workspace.address.leave_in(store.folder)
+    workspace.address.leave_in(store)
     extractions = _Extractions(store, announcer)
     live = LiveInterviews(store, engines, on_begun=announcer.began, on_settled=extractions.start)
     erasures = _ErasureWatch(store, live, announcer)
@@ -76,7 +76,7 @@ async def serving(
         stack.push_async_callback(live.suspend_all)
         for interview_id in store.interviews.awaiting_extraction():
             extractions.start(workspace.interviews.record(interview_id))
-        await live.resume_all()
+        await live.adopt_orphans()
         for routine in (
             every(POLL_S, erasures.look),
             every(POLL_S, _in_thread(partial(extract_queued, store))),

@@ -2,11 +2,18 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from thinkaloud.errors import BadInput
 
@@ -27,6 +34,20 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: str | None = None
+    node_url: str | None = None
+    """Where the other nodes reach this one. By default, the address that it listens on."""
+    lease_s: float = Field(6, ge=1, le=300)
+    """How long a node may be silent before the others take its interviews."""
+    log_format: Literal["text", "json"] = "text"
+
+    capacity: int | None = Field(None, ge=1)
+    """Interviews at once on this server. By default, as many as its models can serve well."""
+    interviews_per_address: int = Field(60, ge=1)
+    """In an hour."""
+    interviews_per_study: int = Field(1000, ge=1)
+    """In a day."""
+    proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+    """Whose `X-Forwarded-For` is believed, besides this machine's."""
 
     local: bool = False
     """Use no key, and no server beyond this machine, whatever else is configured."""
@@ -76,18 +97,25 @@ class Settings(BaseSettings):
 
     @field_validator("storage_url")
     @classmethod
-    def _bucket(cls, url: str | None) -> str | None:
+    def _bucket(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url and not info.data.get("database_url"):
+            raise ValueError("a bucket goes with PostgreSQL, so set THINKALOUD_DATABASE_URL too")
         bare = url and url.strip().rstrip("/")
         if bare is not None and not re.fullmatch(r"s3://[\w.-]+(/[\w-][\w.-]*)*", bare, re.ASCII):
             raise ValueError("write it as s3://bucket or s3://bucket/prefix")
         return bare
+
+    @field_validator("proxies", mode="before")
+    @classmethod
+    def _as_listed(cls, proxies: object) -> object:
+        return proxies.replace(",", " ").split() if isinstance(proxies, str) else proxies
 
     @field_validator("data", "models")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
 
-    @field_validator("public_url")
+    @field_validator("public_url", "node_url")
     @classmethod
     def _bare_address(cls, url: str | None) -> str | None:
         if url is None:

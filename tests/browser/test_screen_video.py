@@ -12,7 +12,8 @@ from tests.support.browser import chromium
 from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
 from tests.support.speech import noise
-from thinkaloud.evidence import report_path, write_report
+from tests.support.written import report_path
+from thinkaloud.evidence import write_report
 from thinkaloud.reports import quote_clip
 from thinkaloud.store import Store
 

@@ -11,9 +11,9 @@ from tests.extraction.interviews import invoicing, train_tickets
 from tests.support.chat import Reply, chat_server
 from tests.support.records import RecordBuilder
 from tests.support.speech import model_files, noise, silence, speak
+from tests.support.written import report_path, study_report_path
 from thinkaloud import jobs
-from thinkaloud.evidence import record_of, report_path
-from thinkaloud.reports import study_report_path
+from thinkaloud.evidence import record_of
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 

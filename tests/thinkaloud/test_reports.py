@@ -20,6 +20,7 @@ from tests.extraction import nine_people
 from tests.extraction.test_report import Outline
 from tests.support.browser import chromium
 from tests.support.speech import to_pcm
+from tests.support.written import study_report_path
 from thinkaloud import clips, reports
 from thinkaloud.cli import reports as commands
 from thinkaloud.errors import BadInput
@@ -86,6 +87,11 @@ def quoted(store, words):
     return next(remark for remark in evidence if words in remark.quote)
 
 
+def written(store):
+    reports.write_study_report(store, "checkout")
+    return study_report_path(store, "checkout")
+
+
 def test_people_count_once_and_the_rest_count_nowhere(store):
     report = json.loads(exported(store, "json"))
     assert (report["participant_count"], len(report["interviews"])) == (9, 10)
@@ -123,11 +129,11 @@ def test_a_clip_that_holds_a_name_is_not_mailed(store):
 
 
 def test_the_report_is_the_same_again_without_encoding_anything(store, monkeypatch):
-    first = reports.write_study_report(store, "checkout").read_bytes()
+    first = written(store).read_bytes()
     shutil.rmtree(store.folder / "reports")
-    assert reports.write_study_report(store, "checkout").read_bytes() == first
+    assert written(store).read_bytes() == first
     monkeypatch.delattr(clips, "mp3")
-    assert reports.write_study_report(store, "checkout").read_bytes() == first
+    assert written(store).read_bytes() == first
 
 
 def test_clips_give_way_to_the_size_limit(store, monkeypatch):
@@ -167,7 +173,7 @@ def test_a_title_stays_text(store):
 
 
 async def test_the_file_alone_plays_its_clips_on_a_phone(store, tmp_path):
-    mailed = shutil.copy(reports.write_study_report(store, "checkout"), tmp_path / "mailed.html")
+    mailed = shutil.copy(written(store), tmp_path / "mailed.html")
     async with chromium() as browser:
         page = await browser.new_page(viewport={"width": 360, "height": 700})
         requests = []

@@ -8,9 +8,9 @@ import pytest
 
 from capture.audio import Chunk
 from tests.support.workspace import open_workspace, signed_in
+from tests.support.written import report_path
 from thinkaloud.backup import restore_backup, write_backup
 from thinkaloud.errors import BadInput
-from thinkaloud.evidence import report_path
 from thinkaloud.workspace.upkeep import do_chores
 
 CHUNK = Chunk(1, 0, b"\1\2" * 800)

@@ -6,6 +6,7 @@ import uuid
 import pytest
 from typer.testing import CliRunner
 
+from tests.support.written import study_report_path
 from thinkaloud.cli import app
 from thinkaloud.errors import BadInput
 
@@ -56,7 +57,7 @@ def test_with_no_server_a_decision_refreshes_the_reports_itself(run, workspace):
     finding = workspace.findings.list().items[0]
     run("finding", "rename", finding.id, "[red]Kept as text\x1b[2J")
     assert "[red]Kept as text\ufffd" in run("finding", "list")
-    assert "Kept as text" in workspace.store.files.study_report("checkout").read_text()
+    assert "Kept as text" in study_report_path(workspace.store, "checkout").read_text()
 
 
 def test_a_script_is_printed_edited_and_saved(run, tmp_path):

@@ -10,6 +10,7 @@ from capture.audio import Chunk
 from tests.extraction import nine_people
 from tests.support.speech import noise
 from tests.support.workspace import add_interviews, client_of, open_workspace
+from tests.support.written import study_report_path
 from thinkaloud import evidence, reports
 from thinkaloud.erasure import finish_erasures, remove_leftovers
 from thinkaloud.store.files import FileStore
@@ -41,7 +42,7 @@ def marked(workspace):
     workspace.findings.review(workspace.findings.create(wish.id).id)
     do_chores(workspace)
     csv = reports.export_study(store, reports.study_report(store, "checkout"), "csv")
-    reports.study_report_path(store, "checkout").with_suffix(".csv").write_text(csv)
+    study_report_path(store, "checkout").with_suffix(".csv").write_text(csv)
     return record, card.finding_id
 
 
@@ -68,10 +69,7 @@ def test_erasure_leaves_no_byte_of_the_participant_and_all_of_the_others(workspa
     do_chores(workspace)
     assert holding(store.folder) == set()
     assert workspace.findings.get(finding_id).participant_count == people - 1
-    assert (
-        "The postcode error says nothing"
-        in reports.study_report_path(store, "checkout").read_text()
-    )
+    assert "The postcode error says nothing" in study_report_path(store, "checkout").read_text()
     assert workspace.care.erase(record.id) == note
     with pytest.raises(NotFound, match="was erased on"):
         workspace.interviews.get(record.id)

@@ -6,9 +6,8 @@ import sqlalchemy as sa
 
 from tests.extraction.nine_people import everyone
 from tests.support.workspace import add_interviews
-from thinkaloud import reports
+from tests.support.written import report_path, study_report_path
 from thinkaloud.errors import BadInput
-from thinkaloud.evidence import report_path
 from thinkaloud.workspace.errors import Conflict, InvalidScript
 from thinkaloud.workspace.upkeep import do_chores
 
@@ -92,14 +91,14 @@ def test_reports_follow_decisions_corrections_and_overrides(workspace):
     said = next(u for u in interviews.get("in_1").utterances if "discount" in u.text)
     interviews.correct("in_1", said.id, "I can't find where to put the voucher.")
     assert interviews.override_outcome("in_1", "task", "gave_up").extraction == "pending"
-    assert not reports.study_report_path(store, "checkout").exists()
+    assert not study_report_path(store, "checkout").exists()
 
     do_chores(workspace)
     assert store.chores.due() == []
     assert interviews.summary("in_1").extraction == "done"
     assert card.id not in report_path(store, "in_2").with_suffix(".json").read_text()
     assert workspace.evidence.list("voucher").total
-    assert "voucher" in reports.study_report_path(store, "checkout").read_text()
+    assert "voucher" in study_report_path(store, "checkout").read_text()
     told = json.loads(report_path(store, "in_1").with_suffix(".json").read_text())
     assert told["segments"][1]["outcome"] == "gave_up"
     interviews.override_outcome("in_1", "task", None)

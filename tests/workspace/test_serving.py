@@ -8,6 +8,7 @@ import pytest
 from tests.support.app import running
 from tests.support.client import connected, enrol
 from tests.support.workspace import open_workspace
+from tests.support.written import study_report_path
 from tests.workspace.test_erasure import MARKER, holding
 
 TASK = {"id": "task", "mode": "observe", "instruction": "Find the lamps."}
@@ -79,7 +80,7 @@ async def test_a_withdrawal_during_extraction_erases_everything_and_is_announced
     async with connected(url, token) as client:
         assert client.received[0]["code"] == "unknown_token"
     await asyncio.to_thread(server.wait_for, f"{interview_id} was erased .* participant withdrew")
-    await until(workspace.store.files.study_report("withdrawn").exists)
+    await until(study_report_path(workspace.store, "withdrawn").exists)
     assert holding(server.data) == set()
     [note] = workspace.care.erasures(unacknowledged=True).items
     assert (note.interview_id, note.study, note.cause) == (interview_id, "withdrawn", "withdrawn")

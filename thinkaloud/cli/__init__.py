@@ -83,3 +83,10 @@ def main() -> None:
     except Failure as failure:
         say_error(str(failure))
         sys.exit(failure.exit_status)
+    except Exception as error:
+        from thinkaloud.store.outages import explain
+
+        if (outage := explain(error)) is None:
+            raise
+        say_error(outage)
+        sys.exit(Failure.exit_status)

@@ -62,7 +62,7 @@ def extract(
             intake.take(source)
         records = list(intake.records.values())
         if not sources and not records:
-            say(f"No interview in {store.folder} is waiting for extraction.", stderr=as_json)
+            say(f"No interview in {store.place} is waiting for extraction.", stderr=as_json)
         failed = _run_jobs(store, settings, records, stderr=as_json) if records else []
         failures = [*intake.failures, *failed]
         if as_json:
@@ -110,18 +110,18 @@ def _result_json(
 
 
 def _print_study(store: "Store", study: str | None, *, stderr: bool) -> None:
-    from thinkaloud.reports import study_report_path
+    from thinkaloud.reports import study_report_link
 
     findings = store.findings.of_study(study, simulated=False)
     summary = f" has {count(len(findings), 'finding')}."
     say("\nStudy ", (study or "without a name", "bold"), summary, stderr=stderr)
     for finding in findings[:LINES_PRINTED]:
         say(f"  · {finding.title} ", (f"({finding.frequency})", "dim"), stderr=stderr)
-    say("  Report: ", (study_report_path(store, study).as_uri(), "cyan"), stderr=stderr)
+    say("  Report: ", (study_report_link(store, study), "cyan"), stderr=stderr)
 
 
 def print_result(store: "Store", record: "Record", *, stderr: bool = False) -> None:
-    from thinkaloud.evidence import report_path
+    from thinkaloud.evidence import report_link
     from thinkaloud.reports import standing_cards
 
     cards = standing_cards(store, record.id)
@@ -132,4 +132,4 @@ def print_result(store: "Store", record: "Record", *, stderr: bool = False) -> N
         say(f"  · {card.headline}", stderr=stderr)
         if card.quote and card.quote not in card.headline:
             say((f"    “{card.quote}”", "italic dim"), stderr=stderr)
-    say("  Report: ", (report_path(store, record.id).as_uri(), "cyan"), stderr=stderr)
+    say("  Report: ", (report_link(store, record.id), "cyan"), stderr=stderr)

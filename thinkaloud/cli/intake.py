@@ -63,7 +63,7 @@ class Intake:
         stored = self._store.interviews.get(os.fsencode(interview_id).decode(errors="replace"))
         if stored is None:
             raise Unreadable(
-                f"There is no such file, and no such interview in {self._store.folder}."
+                f"There is no such file, and no such interview in {self._store.place}."
             )
         record = stored.record
         if record.status is None:

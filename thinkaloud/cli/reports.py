@@ -37,11 +37,13 @@ def report(
 ) -> None:
     """Write a study's report: findings, tasks and goals, with nobody named."""
     from thinkaloud import reports
+    from thinkaloud.store.files import study_report_key
 
     extension = _format(format, out, get_args(StudyFormat)) or "html"
     with _opened(data) as store:
         handle = _handle(store, study)
-        usual = reports.study_report_path(store, handle).with_suffix(f".{extension}")
+        usual = store.folder / study_report_key(handle, extension)
+        out = out or (Path() if store.in_bucket else None)
         path = _destination(out, usual.name) if out else usual
         with store.files.study_report_lock(handle):  # or an erasure meanwhile would be undone
             made = reports.study_report(store, handle)
@@ -116,10 +118,10 @@ def _opened(data: Path | None) -> "closing[Store]":
     from thinkaloud.settings import settings_from
     from thinkaloud.store import Store
 
-    folder = settings_from(data=data).data
-    if not folder.is_dir():
-        raise BadInput(f"There is no data folder {folder}. Name yours with --data.")
-    return closing(Store.open(folder))
+    settings = settings_from(data=data)
+    if not (settings.database_url or settings.data.is_dir()):
+        raise BadInput(f"There is no data folder {settings.data}. Name yours with --data.")
+    return closing(Store.of(settings))
 
 
 def _handle(store: "Store", given: str | None) -> str:
@@ -127,14 +129,14 @@ def _handle(store: "Store", given: str | None) -> str:
 
     handles = [study.handle for study in store.studies.all()]
     if not handles:
-        raise BadInput(f"There is no study in {store.folder}. Run one, or import transcripts.")
+        raise BadInput(f"There is no study in {store.place}. Run one, or import transcripts.")
     if given is None and len(handles) == 1:
         return handles[0]
     # A study is named after its script, so that file's name will do.
     if given and (handle := kebab(Path(given).name.removesuffix(".json"))) in handles:
         return handle
     cause = f"There is no study {given!r}" if given else "There are several studies"
-    raise BadInput(f"{cause} in {store.folder}. Name one of: {', '.join(handles)}.")
+    raise BadInput(f"{cause} in {store.place}. Name one of: {', '.join(handles)}.")
 
 
 def _format(given: str | None, out: Path | None, known: tuple[str, ...]) -> str | None:
@@ -154,7 +156,7 @@ def _destination(out: Path, name: str) -> Path:
 
 
 def _deliver(text: str, path: Path, as_json: bool) -> None:
-    from thinkaloud.store.files import replacing
+    from thinkaloud.store.blobs import replacing
 
     if path != _STANDARD_OUTPUT:
         with _writing(path):

@@ -21,7 +21,7 @@ from thinkaloud.cli.evidence import print_result
 from thinkaloud.cli.output import say, say_error, say_warning
 from thinkaloud.cli.scripts import starting_at
 from thinkaloud.engines import Engines, Lineup
-from thinkaloud.evidence import report_path
+from thinkaloud.evidence import report_link
 from thinkaloud.server.network import bind, listening, local_url
 from thinkaloud.service import serving, sole_server
 from thinkaloud.settings import Settings
@@ -44,7 +44,7 @@ class _Announcer:
 
     def reported(self, record: Record) -> None:
         print_result(self.store, record)
-        self.show(report_path(self.store, record.id).as_uri())
+        self.show(report_link(self.store, record.id))
 
     def failed(self, record: Record, error: Exception) -> None:
         say_error(extraction_failed(record, error))
@@ -117,7 +117,7 @@ def _run(
                 introduce(studies)
                 _introduce_workspace(workspace)
                 describe_engines(lineups)
-                say((f"  Interviews are kept in {store.folder}. Ctrl-C stops.", "dim"))
+                say((f"  Interviews are kept in {store.place}. Ctrl-C stops.", "dim"))
                 await stopped.wait()
                 say("\nStopping. Interviews under way will resume when this is started again.")
 

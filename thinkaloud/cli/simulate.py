@@ -92,18 +92,18 @@ def _extract(workspace: "Workspace", rehearsal: "Rehearsal") -> dict[str, str]:
         return jobs.extract_all([id for id, _ in store.rehearsals.traces(rehearsal.id)])
 
 
-def _write(workspace: "Workspace", rehearsal: "Rehearsal") -> Path:
+def _write(workspace: "Workspace", rehearsal: "Rehearsal") -> Path | str:
     """Named as one of the study's reports, so that an erasure takes it and its frames too."""
-    from thinkaloud.store.files import replacing
+    from thinkaloud.store.files import study_report_key
 
-    files = workspace.store.files
-    path = files.study_report(rehearsal.study).with_suffix(f".{rehearsal.id}.html")
-    with files.study_report_lock(rehearsal.study), replacing(path) as file:
-        file.write(workspace.rehearsals.report(rehearsal.id).encode())
-    return path
+    store, key = workspace.store, study_report_key(rehearsal.study, f"{rehearsal.id}.html")
+    with store.files.study_report_lock(rehearsal.study):
+        store.blobs.put(key, workspace.rehearsals.report(rehearsal.id).encode())
+    page = f"/rehearsals/{rehearsal.id}/report"
+    return workspace.address.url + page if store.in_bucket else store.folder / key
 
 
-def _describe(results: "Results", report: Path) -> None:
+def _describe(results: "Results", report: Path | str) -> None:
     from extraction.formats import clock
     from thinkaloud.rehearsal.report import CLAIMS
 
@@ -129,4 +129,4 @@ def _describe(results: "Results", report: Path) -> None:
         say(("\nSimulated findings", "bold"), (" (programs, not people)", "dim"))
     for finding in results.findings:
         say((f"  {finding.participant_count} of {len(people)}  ", "dim"), finding.title)
-    say("\nReport  ", (report.as_uri(), "cyan"))
+    say("\nReport  ", (report.as_uri() if isinstance(report, Path) else report, "cyan"))

@@ -83,7 +83,7 @@ def _describe_room(sitting: Sitting) -> None:
         say((f"  {NOUNS[device.kind].capitalize()}: {device.name}", "dim"))
     if audio.microphone and audio.speaker and not audio.full_duplex:
         say(("  It does not listen while it speaks. With a headset, use --full-duplex.", "dim"))
-    say((f"  Interviews are kept in {sitting.store.folder}. Ctrl-C stops.", "dim"))
+    say((f"  Interviews are kept in {sitting.store.place}. Ctrl-C stops.", "dim"))
     if script.study.start_url:
         say("  The task starts at ", (script.study.start_url, "cyan"))
     if rules := page_rules(script):

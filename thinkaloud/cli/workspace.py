@@ -37,7 +37,7 @@ def opened(data: Path | None, *, create: bool = False) -> "Iterator[Workspace]":
     from thinkaloud.workspace.upkeep import do_chores, is_served
 
     settings = settings_from(data=data)
-    if not create and not (settings.data / DATABASE_NAME).exists():
+    if not (create or settings.database_url or (settings.data / DATABASE_NAME).exists()):
         raise BadInput(f"There is no thinkaloud data in {settings.data}. Name yours with --data.")
     with closing(Store.of(settings)) as store:
         workspace, earlier = Workspace(store, settings), set(store.chores.due())

@@ -9,8 +9,10 @@ from extraction.report.summary import summarise
 from extraction.report.view import View
 from thinkaloud import clips, reports
 from thinkaloud.evidence import AUDIO_NAME, write_report
+from thinkaloud.pages.relay import RelayedBlob
 from thinkaloud.pages.visits import Routes, Visit, found
 from thinkaloud.screen import takes_of
+from thinkaloud.store.files import report_key, study_report_key
 from thinkaloud.workspace.errors import NotFound
 
 REPORT_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'none'"
@@ -30,21 +32,25 @@ def view_of(visit: Visit, interview_id: str) -> View:
 
 def recorded(visit: Visit, cards: Iterable[Card]) -> set[str]:
     """Those of the cards' interviews that have sound."""
-    ids = {card.interview_id for card in cards}
-    return set(filter(visit.workspace.store.files.has_audio, ids))
+    return visit.workspace.store.files.with_audio(card.interview_id for card in cards)
 
 
 @routes.get("/interviews/{id}/media/{name}")
-def recording(visit: Visit) -> web.FileResponse:
+def recording(visit: Visit) -> web.StreamResponse:
     store, name = visit.workspace.store, visit.named["name"]
     interview_id = visit.workspace.interviews.summary(visit.named["id"]).id
-    path = store.files.report_folder(interview_id) / name
-    if name == AUDIO_NAME and not path.exists():  # Extraction, which writes it, failed or waits.
-        write_report(store, visit.workspace.interviews.ended(interview_id).id)
-    known = name == AUDIO_NAME or any(name == take.name for take in takes_of(store, interview_id))
-    if not (known and path.exists()):
+    if name != AUDIO_NAME and all(name != take.name for take in takes_of(store, interview_id)):
         raise NotFound("recording", name)
-    return web.FileResponse(path)
+    key = report_key(interview_id, name)
+    size = store.blobs.size(key)
+    if size is None and name == AUDIO_NAME:  # Extraction, which writes it, failed or waits.
+        write_report(store, visit.workspace.interviews.ended(interview_id).id)
+        size = store.blobs.size(key)
+    if size is None:
+        raise NotFound("recording", name)
+    if store.in_bucket:
+        return RelayedBlob(store.blobs, key, size)
+    return web.FileResponse(store.folder / key)
 
 
 @routes.get("/evidence/{id}/clips/{number:[0-9]{1,4}}.mp3")
@@ -52,8 +58,8 @@ def clip(visit: Visit) -> web.Response:
     card, number = visit.workspace.evidence.get(visit.named["id"]), visit.named["number"]
     excerpt = found(card.excerpts[int(number) :], "quote", number)
     clip_ms = view_of(visit, card.interview_id).quote(excerpt).clip_ms
-    chunks = visit.workspace.store.files.audio(card.interview_id)
-    if (sound := clips.cut(chunks, *clip_ms) if clip_ms else None) is None:
+    store = visit.workspace.store
+    if (sound := reports.sound_of(store, card.interview_id, *clip_ms) if clip_ms else None) is None:
         raise NotFound("recording", number, "This quote has no recording. It may have been typed.")
     return web.Response(body=clips.mp3(sound, clips.SLIDE_BIT_RATE), content_type="audio/mpeg")
 
@@ -66,13 +72,16 @@ def export_interview(visit: Visit) -> web.Response:
 
 
 @routes.get("/studies/{handle}/report")
-def study_report(visit: Visit) -> web.FileResponse:
+def study_report(visit: Visit) -> web.StreamResponse:
     """As last written. Every change to the study's evidence writes it again."""
     store = visit.workspace.store
     handle = visit.workspace.studies.stored(visit.named["handle"]).handle
-    if not (path := reports.study_report_path(store, handle)).exists():
+    key, policy = study_report_key(handle), {"Content-Security-Policy": REPORT_POLICY}
+    if store.blobs.size(key) is None:
         reports.write_study_report(store, handle)
-    return web.FileResponse(path, headers={"Content-Security-Policy": REPORT_POLICY})
+    if store.in_bucket:  # In one piece, since it may be written again at any moment.
+        return web.Response(body=store.blobs.get(key), content_type="text/html", headers=policy)
+    return web.FileResponse(store.folder / key, headers=policy)
 
 
 @routes.get("/studies/{handle}/report.{format:html|md|csv|json}")

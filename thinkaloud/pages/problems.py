@@ -11,6 +11,7 @@ from thinkaloud.api.replies import PREFIX
 from thinkaloud.errors import Failure
 from thinkaloud.pages.visits import Visit
 from thinkaloud.server.access import is_signed_in
+from thinkaloud.store.outages import trouble
 from thinkaloud.workspace.errors import NotFound, Refusal
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ async def problem_pages(request: web.Request, handler: Handler) -> web.StreamRes
     try:
         return await handler(request)
     except Exception as error:
+        if trouble(error):  # The page that explains a problem needs the store too.
+            raise
         wants_page = "text/html" in request.headers.get("Accept", "")
         if request.path.startswith(PREFIX) or not (wants_page or isinstance(error, Failure)):
             raise

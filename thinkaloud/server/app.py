@@ -12,7 +12,10 @@ from thinkaloud.api.routing import webhook_routes
 from thinkaloud.live import LiveInterviews
 from thinkaloud.server import assets
 from thinkaloud.server.access import PAGE_HEADERS, WORKSPACE, add_open_routes, guard, is_open
+from thinkaloud.server.admission import Admission
 from thinkaloud.server.enrolment import EnrolmentRoutes
+from thinkaloud.server.metrics import add_metrics
+from thinkaloud.server.outages import outage_replies
 from thinkaloud.server.participation import ParticipationRoutes
 from thinkaloud.server.public import preflight
 from thinkaloud.server.sign_in import page_refusals, sign_in, sign_out
@@ -21,11 +24,13 @@ from thinkaloud.workspace import Workspace
 
 
 def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
-    middlewares = (api_errors, page_refusals, guard)
+    middlewares = (api_errors, page_refusals, outage_replies, guard)
     app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=middlewares)
     app[WORKSPACE] = workspace
     app.on_response_prepare.append(_harden)
-    _add_participants_routes(app, workspace, live)
+    admission = Admission(workspace.settings, live.attended)
+    _add_participants_routes(app, workspace, live, admission)
+    add_metrics(app, admission)
     add_open_routes(
         app, [web.get("/healthz", _healthz), web.get("/sign-in", sign_in, allow_head=False)]
     )
@@ -37,9 +42,9 @@ def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
 
 
 def _add_participants_routes(
-    app: web.Application, workspace: Workspace, live: LiveInterviews
+    app: web.Application, workspace: Workspace, live: LiveInterviews, admission: Admission
 ) -> None:
-    enrolment, sockets = EnrolmentRoutes(workspace, live), InterviewSockets(live)
+    enrolment, sockets = EnrolmentRoutes(workspace, live, admission), InterviewSockets(live)
     participation = ParticipationRoutes(workspace.store, partial(_withdraw, workspace, live))
     app.on_shutdown.append(sockets.close_all)
     add_open_routes(

@@ -13,9 +13,6 @@ from thinkaloud.erasure import unless_erased
 from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
 from thinkaloud.store import Store
 
-HANDOVER_LIFE_S = 600
-MAX_HANDOVERS = 10_000
-
 _HANDOVER = TypeAdapter(Handover)
 
 
@@ -23,7 +20,6 @@ class ParticipationRoutes:
     def __init__(self, store: Store, withdraw: Callable[[str], Awaitable[None]]) -> None:
         self._store = store
         self._withdraw = withdraw
-        self._handovers: dict[str, str] = {}
 
     async def withdraw(self, request: web.Request) -> web.Response:
         await self._withdraw(await self._interview_of(request))
@@ -37,23 +33,20 @@ class ParticipationRoutes:
         chunk = await request.clone(client_max_size=MAX_CHUNK_BYTES).read()
         start_ms, number = int(request.match_info["start_ms"]), int(request.match_info["n"])
         files = self._store.files
-        if await asyncio.to_thread(files.screen_bytes, interview_id) > MAX_SCREEN_BYTES:
+        if await asyncio.to_thread(files.screen_bytes_lately, interview_id) > MAX_SCREEN_BYTES:
             raise refusal(web.HTTPForbidden, "screen_full", "The screen recording is at its limit.")
         await asyncio.to_thread(self._put_screen, interview_id, start_ms, number, chunk)
         return web.Response(status=204, headers=ANY_ORIGIN)
 
     async def hand_over(self, request: web.Request) -> web.Response:
         """A code stands in for the token in the site's address, where logs would keep it."""
-        await self._interview_of(request)
-        if len(self._handovers) >= MAX_HANDOVERS:
-            del self._handovers[next(iter(self._handovers))]
+        interview_id = await self._interview_of(request)
         code = (await body_as(_HANDOVER, request)).code if request.can_read_body else token_hex(16)
-        self._handovers.setdefault(code, _token_in(request))
-        asyncio.get_running_loop().call_later(HANDOVER_LIFE_S, self._handovers.pop, code, None)
+        await asyncio.to_thread(self._store.handovers.offer, interview_id, code, _token_in(request))
         return web.json_response({"code": code}, status=201, headers=ANY_ORIGIN)
 
     async def take_over(self, request: web.Request) -> web.Response:
-        token = self._handovers.pop(request.match_info["code"], None)
+        token = await asyncio.to_thread(self._store.handovers.redeem, request.match_info["code"])
         if token is None:
             raise refusal(
                 web.HTTPNotFound, "unknown_code", "This link has been used or is too old."

@@ -32,7 +32,7 @@ async def sign_in(request: web.Request) -> web.Response:
     workspace, code = request.app[WORKSPACE], request.query.get("code", "")
     session = await asyncio.to_thread(workspace.access.sign_in, code)
     if session is None and not await is_signed_in(request):
-        return _notice(401, "This link is used or too old" if code else "Sign in", _HOW)
+        return notice(401, "This link is used or too old" if code else "Sign in", _HOW)
     response = web.Response(status=303, headers={"Location": "/"})
     if session:
         response.set_cookie(
@@ -50,7 +50,7 @@ async def sign_out(request: web.Request) -> web.Response:
     workspace = request.app[WORKSPACE]
     name = cookie_name(workspace)
     await asyncio.to_thread(workspace.access.sign_out, request.cookies[name])
-    response = _notice(200, "You are signed out", _HOW)
+    response = notice(200, "You are signed out", _HOW)
     response.del_cookie(name, secure=workspace.address.url.startswith("https:"))
     return response
 
@@ -63,11 +63,11 @@ async def page_refusals(request: web.Request, handler: Handler) -> web.StreamRes
         if request.path.startswith(PREFIX):
             raise
         if isinstance(refusal, Unknown):
-            return _notice(401, "Sign in to thinkaloud", _HOW)
-        return _notice(refusal.status, "That cannot be done", html.escape(str(refusal)))
+            return notice(401, "Sign in to thinkaloud", _HOW)
+        return notice(refusal.status, "That cannot be done", html.escape(str(refusal)))
 
 
-def _notice(status: int, title: str, markup: str) -> web.Response:
+def notice(status: int, title: str, markup: str) -> web.Response:
     page = (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'

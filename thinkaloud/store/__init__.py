@@ -1,4 +1,4 @@
-"""Where everything is kept: a database, and a folder of media and reports."""
+"""Where everything is kept: a database, and a folder or a bucket of media and reports."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from sqlalchemy import URL, Engine
 from thinkaloud.errors import Failure
 from thinkaloud.settings import Settings
 from thinkaloud.store.access import AccessStore
+from thinkaloud.store.blobs import Blobs, FolderBlobs
 from thinkaloud.store.chores import ChoreStore
 from thinkaloud.store.database import name_of, open_database, postgresql_url
 from thinkaloud.store.deliveries import DeliveryStore
@@ -16,8 +17,10 @@ from thinkaloud.store.files import FileStore
 from thinkaloud.store.findings import FindingStore
 from thinkaloud.store.frames import FrameStore
 from thinkaloud.store.groupings import GroupingStore
+from thinkaloud.store.handovers import HandoverStore
 from thinkaloud.store.inbox import Inbox
 from thinkaloud.store.interviews import InterviewStore
+from thinkaloud.store.leases import LeaseStore
 from thinkaloud.store.listings import Listings
 from thinkaloud.store.locks import Locks
 from thinkaloud.store.outbox import Outbox
@@ -32,7 +35,7 @@ DATABASE_NAME = "thinkaloud.db"
 class Store:
     """Every method blocks. From the event loop, call them in a thread."""
 
-    def __init__(self, folder: Path, engine: Engine) -> None:
+    def __init__(self, folder: Path, engine: Engine, bucket: Blobs | None = None) -> None:
         self.folder = folder
         self.engine = engine
         self.shared = engine.dialect.name == "postgresql"
@@ -40,8 +43,10 @@ class Store:
         self.place = name_of(engine.url) if self.shared else str(folder)
         """Where it is, for messages."""
         self.lock = Locks(engine, folder)
-        self.files = FileStore(folder)
-        self.frames = FrameStore(folder)
+        self.in_bucket = bucket is not None
+        self.blobs: Blobs = bucket or FolderBlobs(folder)
+        self.files = FileStore(folder, self.blobs, self.lock)
+        self.frames = FrameStore(self.blobs)
         self.access = AccessStore(engine)
         self.chores = ChoreStore(engine)
         self.deliveries = DeliveryStore(engine)
@@ -49,8 +54,10 @@ class Store:
         self.evidence = EvidenceStore(engine)
         self.findings = FindingStore(engine)
         self.groupings = GroupingStore(engine)
+        self.handovers = HandoverStore(engine)
         self.inbox = Inbox(engine)
         self.interviews = InterviewStore(engine)
+        self.leases = LeaseStore(engine)
         self.listings = Listings(engine)
         self.outbox = Outbox(engine)
         self.recurrences = RecurrenceStore(engine)
@@ -70,10 +77,22 @@ class Store:
             return cls.open(settings.data)
         create_private_folder(settings.data)
         url = postgresql_url(settings.database_url.get_secret_value())
-        return cls(settings.data, open_database(url, settings.data))
+        bucket = _bucket(settings.storage_url, settings.data) if settings.storage_url else None
+        return cls(settings.data, open_database(url, settings.data), bucket)
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _bucket(url: str, scratch: Path) -> Blobs:
+    try:
+        from thinkaloud.store.bucket import BucketBlobs
+    except ModuleNotFoundError as error:
+        raise Failure(
+            f"THINKALOUD_STORAGE_URL needs {error.name}. Install it with the extra: "
+            "pip install 'thinkaloud[cluster]'."
+        ) from None
+    return BucketBlobs(url, scratch)
 
 
 def create_private_folder(folder: Path) -> None:

@@ -11,6 +11,7 @@ from alembic.util import CommandError
 
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.store.locks import Locks
+from thinkaloud.store.outages import cause_of
 
 BUSY_TIMEOUT_MS = 10_000
 
@@ -46,8 +47,7 @@ def open_database(url: sa.URL, folder: Path) -> sa.Engine:
         ) from None
     except (sa.exc.DBAPIError, OSError) as error:
         engine.dispose()
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise Failure(f"The database {name_of(url)} cannot be opened: {cause}.") from None
+        raise Failure(f"The database {name_of(url)} cannot be opened: {cause_of(error)}.") from None
     return engine
 
 

@@ -1,61 +1,98 @@
-"""Audio, screen video and reports. A file is whole or absent, never half written."""
+"""Audio, screen video and reports, and the keys that they are kept under."""
 
 import itertools
-import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
 from capture.audio import Chunk
+from inference.interfaces import MICROPHONE_BYTES_PER_MS
+from thinkaloud.store.blobs import Blobs
+from thinkaloud.store.locks import Locks
 
 SCRATCH = "scratch"
+SCREEN_RECOUNT_S = 60
+
+_AUDIO = re.compile(r".*/([0-9]+)-([0-9]+)\.pcm")
+_SCREEN = re.compile(r".*/([0-9]+)/[0-9]+\.chunk")
 
 
 class FileStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, blobs: Blobs, lock: Locks) -> None:
         self._folder = folder
+        self._blobs = blobs
+        self._lock = lock
+        self._screen_counts: dict[str, tuple[float, int]] = {}
+        self._counting = threading.Lock()
 
     def put_audio(self, interview_id: str, chunk: Chunk) -> None:
         name = f"{chunk.number:06}-{chunk.t_ms:09}.pcm"
-        with replacing(self._audio_folder(interview_id) / name) as file:
-            file.write(chunk.pcm)
+        self._blobs.put(f"media/{interview_id}/audio/{name}", chunk.pcm)
 
-    def audio(self, interview_id: str) -> Iterator[Chunk]:
-        return map(_read_chunk, self._audio_paths(interview_id))
+    def audio(
+        self, interview_id: str, start_ms: int = 0, end_ms: int | None = None
+    ) -> Iterator[Chunk]:
+        """The chunks that reach into that stretch. Nothing is fetched until it is wanted."""
+        wanted = (
+            name
+            for name, size in self._audio_names(interview_id)
+            if int(name[2]) + size // MICROPHONE_BYTES_PER_MS >= start_ms
+            and (end_ms is None or int(name[2]) < end_ms)
+        )
+        yield from self._blobs.map(self._chunk, wanted)
 
     def has_audio(self, interview_id: str) -> bool:
-        return any(self._audio_folder(interview_id).glob("[0-9]*.pcm"))
+        return self._blobs.holds_any(f"media/{interview_id}/audio")
+
+    def with_audio(self, interview_ids: Iterable[str]) -> set[str]:
+        ids = set(interview_ids)
+        return set(itertools.compress(ids, self._blobs.map(self.has_audio, ids)))
 
     def last_audio(self, interview_id: str) -> Chunk | None:
-        paths = self._audio_paths(interview_id)
-        return _read_chunk(paths[-1]) if paths else None
+        names = self._audio_names(interview_id)
+        return self._chunk(names[-1][0]) if names else None
 
     def put_screen(self, interview_id: str, start_ms: int, number: int, chunk: bytes) -> None:
-        path = self._screen_folder(interview_id) / f"{start_ms:09}" / f"{number:06}.chunk"
-        if not path.exists():
-            with replacing(path) as file:
-                file.write(chunk)
+        key = _screen_key(interview_id, start_ms, number)
+        if self._blobs.size(key) is None:
+            self._blobs.put(key, chunk)
+            with self._counting:
+                if count := self._screen_counts.get(interview_id):
+                    self._screen_counts[interview_id] = (count[0], count[1] + len(chunk))
 
     def screen_bytes(self, interview_id: str) -> int:
-        chunks = self._screen_folder(interview_id).glob("*/*.chunk")
-        return sum(chunk.stat().st_size for chunk in chunks)
+        return sum(self._blobs.sizes(f"media/{interview_id}/screen").values())
+
+    def screen_bytes_lately(self, interview_id: str) -> int:
+        """Cheap enough for every upload. What other nodes stored may count a minute late."""
+        now = time.monotonic()
+        with self._counting:
+            count = self._screen_counts.get(interview_id)
+        if count is None or count[0] <= now:
+            count = (now + SCREEN_RECOUNT_S, self.screen_bytes(interview_id))
+            with self._counting:
+                fresh = {id: each for id, each in self._screen_counts.items() if each[0] > now}
+                self._screen_counts = fresh | {interview_id: count}
+        return count[1]
 
     def screen(self, interview_id: str) -> Iterator[tuple[int, Iterator[bytes]]]:
         """Each take's start and chunks. Nothing after a missing chunk can be played."""
-        for take in sorted(self._screen_folder(interview_id).glob("[0-9]*")):
-            paths = (take / f"{number:06}.chunk" for number in itertools.count())
-            yield int(take.name), map(Path.read_bytes, itertools.takewhile(Path.exists, paths))
+        stored = self._blobs.sizes(f"media/{interview_id}/screen")
+        for start_ms in sorted({int(name[1]) for name in map(_SCREEN.fullmatch, stored) if name}):
+            keys = (_screen_key(interview_id, start_ms, number) for number in itertools.count())
+            playable = list(itertools.takewhile(stored.__contains__, keys))
+            yield start_ms, self._blobs.map(self._blobs.get, playable)
 
     def erase(self, interview_id: str) -> None:
-        for folder in (self._folder / "media" / interview_id, self.report_folder(interview_id)):
-            shutil.rmtree(folder, ignore_errors=True)  # A late writer may be adding to it.
-            with suppress(FileNotFoundError):
-                shutil.rmtree(folder)
+        for kind in ("media", "reports"):
+            self._blobs.erase_folder(f"{kind}/{interview_id}")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -72,51 +109,34 @@ class FileStore:
             with suppress(Timeout, FileNotFoundError), FileLock(lock).acquire(blocking=False):
                 shutil.rmtree(lock.parent, ignore_errors=True)
 
-    def study_report(self, handle: str | None) -> Path:
-        return self._folder / "reports" / f"{handle or 'no_study'}.html"
-
-    def study_report_lock(self, handle: str | None) -> FileLock:
+    def study_report_lock(self, handle: str | None) -> AbstractContextManager[None]:
         """Held from reading to writing, so that a report that is out of date is never the last."""
-        path = self.study_report(handle)
-        return FileLock(path.with_name(f".{path.stem}.lock"))
+        return self._lock(f"reports/.{_stem(handle)}")
 
     def erase_study_report(self, handle: str | None) -> None:
-        """In every format, and any draft that a crash left."""
-        path = self.study_report(handle)
+        """In every format."""
         with self.study_report_lock(handle):
-            for pattern in (f"{path.stem}.*", f".{path.stem}.*.part"):
-                for report in path.parent.glob(pattern):
-                    report.unlink(missing_ok=True)
+            self._blobs.erase_named(f"reports/{_stem(handle)}")
 
-    def report_folder(self, interview_id: str) -> Path:
-        return self._folder / "reports" / interview_id
+    def _audio_names(self, interview_id: str) -> list[tuple[re.Match[str], int]]:
+        sizes = self._blobs.sizes(f"media/{interview_id}/audio").items()
+        return [(name, size) for key, size in sizes if (name := _AUDIO.fullmatch(key))]
 
-    def _audio_folder(self, interview_id: str) -> Path:
-        return self._folder / "media" / interview_id / "audio"
-
-    def _screen_folder(self, interview_id: str) -> Path:
-        return self._folder / "media" / interview_id / "screen"
-
-    def _audio_paths(self, interview_id: str) -> list[Path]:
-        return sorted(self._audio_folder(interview_id).glob("[0-9]*.pcm"))
+    def _chunk(self, name: re.Match[str]) -> Chunk:
+        return Chunk(int(name[1]), int(name[2]), self._blobs.get(name[0]))
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(
-        dir=path.parent, prefix=f".{path.stem[:100]}.", suffix=".part"
-    )
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+def report_key(interview_id: str, name: str = "report.html") -> str:
+    return f"reports/{interview_id}/{name}"
 
 
-def _read_chunk(path: Path) -> Chunk:
-    number, t_ms = map(int, path.stem.split("-"))
-    return Chunk(number, t_ms, path.read_bytes())
+def study_report_key(handle: str | None, extension: str = "html") -> str:
+    return f"reports/{_stem(handle)}.{extension}"
+
+
+def _stem(handle: str | None) -> str:
+    return handle or "no_study"
+
+
+def _screen_key(interview_id: str, start_ms: int, number: int) -> str:
+    return f"media/{interview_id}/screen/{start_ms:09}/{number:06}.chunk"

@@ -1,38 +1,44 @@
 """What simulated participants saw. It lies with the media, so erasure and backups cover it."""
 
-from pathlib import Path
+import re
+from functools import partial
 
-from thinkaloud.store.files import replacing
+from thinkaloud.store.blobs import Blobs
+
+_FRAME = re.compile(r".*/([0-9]+)\.png")
 
 
 class FrameStore:
     """An `owner` is an interview, or a session of the decide-only API."""
 
-    def __init__(self, folder: Path) -> None:
-        self._media = folder / "media"
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
 
     def put(self, owner: str, number: int, png: bytes) -> None:
-        with replacing(self._path(owner, number)) as file:
-            file.write(png)
+        self._blobs.put(_key(owner, number), png)
 
     def get(self, owner: str, number: int) -> bytes | None:
         try:
-            return self._path(owner, number).read_bytes()
+            return self._blobs.get(_key(owner, number))
         except FileNotFoundError:
             return None
 
     def numbers(self, owner: str) -> set[int]:
-        return {int(path.stem) for path in self._path(owner, 0).parent.glob("[0-9]*.png")}
+        names = map(_FRAME.fullmatch, self._blobs.sizes(f"media/{owner}/frames"))
+        return {int(name[1]) for name in names if name}
 
     def erase(self, owner: str) -> tuple[int, int]:
         """How many went, and how many could not be deleted."""
-        numbers, failures = self.numbers(owner), 0
-        for number in numbers:
-            try:
-                self._path(owner, number).unlink(missing_ok=True)
-            except OSError:
-                failures += 1
-        return len(numbers) - failures, failures
+        went = list(self._blobs.map(partial(self._erase, owner), self.numbers(owner)))
+        return went.count(True), went.count(False)
 
-    def _path(self, owner: str, number: int) -> Path:
-        return self._media / owner / "frames" / f"{number:04}.png"
+    def _erase(self, owner: str, number: int) -> bool:
+        try:
+            self._blobs.erase(_key(owner, number))
+        except OSError:
+            return False
+        return True
+
+
+def _key(owner: str, number: int) -> str:
+    return f"media/{owner}/frames/{number:04}.png"

@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from filelock import FileLock, Timeout
-
 from extraction.trackers.protocol import (
     LABELS,
     Issue,
@@ -24,6 +22,7 @@ from extraction.trackers.protocol import (
 )
 from thinkaloud.store import Store
 from thinkaloud.store.deliveries import StoredDelivery, follow, move
+from thinkaloud.store.locks import LockHeld
 from thinkaloud.store.outbox import Letter, close
 from thinkaloud.tracking.settings import TrackerSettings
 
@@ -62,8 +61,7 @@ class Courier:
 
     def send(self, letter_id: str) -> None:
         """Tries once, if it is due. The lock dies with its process, so a crash blocks nobody."""
-        lock = FileLock(self._store.folder / "outbox.lock", self._settings.tracker_timeout_s)
-        with suppress(Timeout), lock:
+        with suppress(LockHeld), self._store.lock("outbox", self._settings.tracker_timeout_s):
             letter = self._store.outbox.get(letter_id)
             if letter is None or letter.status != "sending" or letter.due_at > self.now():
                 return
@@ -91,7 +89,7 @@ class Courier:
             if not (theirs := [each for each in some if each.tracker == name]):
                 continue
             # In turns, so that an older answer is never stored over a newer one.
-            with FileLock(self._store.folder / "polling.lock"):
+            with self._store.lock("polling"):
                 # Before asking, so that a webhook that comes meanwhile leads to another look.
                 self._store.deliveries.note(theirs, checked_at=self.now())
                 self._read(name, [self._store.deliveries.get(each.id) for each in theirs])

@@ -41,4 +41,4 @@ class Workspace:
     @property
     def address(self) -> Address:
         """What links start with. Outside the server, it is where the server last listened."""
-        return self._address or last_address(self.settings)
+        return self._address or last_address(self.store, self.settings)

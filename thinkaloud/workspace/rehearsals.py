@@ -5,23 +5,23 @@ import re
 import secrets
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import Field
 
 from simulation.turns import DEFAULT_MAX_TURNS, MOST_TURNS
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.rehearsal.report import Results, report_html, results_of, runs_of
 from thinkaloud.rehearsal.running import Plan, run_rehearsal
+from thinkaloud.store.locks import LockHeld
 from thinkaloud.store.rehearsals import Rehearsal
 from thinkaloud.workspace.errors import Conflict, NotFound
 from thinkaloud.workspace.operations import Area, operation
 
 MAX_PARTICIPANTS = 100
-LOCK = "rehearsal.lock"
+LOCK = "rehearsal"
 """Held while one runs. Each fills a processor, and a free lock tells that one has died."""
 
 Kind = Literal["keyless", "vision"]
@@ -89,17 +89,17 @@ class Rehearsals(Area):
 
     def _find(self, **having: str) -> Sequence[Rehearsal]:
         if self._store.rehearsals.find(status="running"):
-            with suppress(Timeout), FileLock(self._store.folder / LOCK).acquire(blocking=False):
+            with suppress(LockHeld), self._store.lock(LOCK, wait_s=0):
                 self._store.rehearsals.mark_interrupted()
         return self._store.rehearsals.find(**having)
 
-    def _begin(self, plan: Plan) -> tuple[Rehearsal, BaseFileLock]:
+    def _begin(self, plan: Plan) -> tuple[Rehearsal, ExitStack]:
         _check(plan)
         store, now, handle = self._store, datetime.now(UTC), plan.script.study.handle or ""
-        lock = FileLock(store.folder / LOCK, thread_local=False)
+        lock = ExitStack()
         try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
+            lock.enter_context(store.lock(LOCK, wait_s=0.5))
+        except LockHeld:
             message = "A rehearsal is already running on this data. Wait for it to finish."
             raise Conflict("rehearsal_running", message) from None
         store.rehearsals.mark_interrupted()
@@ -113,7 +113,7 @@ class Rehearsals(Area):
     def _carry_out(
         self,
         rehearsal: Rehearsal,
-        lock: BaseFileLock,
+        lock: ExitStack,
         plan: Plan,
         participant: Kind | None,
         tell: Callable[[str], None],
@@ -130,7 +130,7 @@ class Rehearsals(Area):
             rehearsals.update(rehearsal.id, status="failed", activity="", problem=str(error))
             raise
         finally:
-            lock.release()
+            lock.close()
 
 
 def _check(plan: Plan) -> None:

@@ -1,0 +1,62 @@
+"""Tells a store that cannot serve just now from a fault in the program."""
+
+import errno
+
+import sqlalchemy as sa
+
+_DISK_FULL = "The disk is full"
+_BUSY = "The database is too busy"
+_UNREACHABLE = "The database cannot be reached"
+_UNWRITABLE = "The database cannot be written to"
+_DAMAGED = "The database is damaged"
+
+_OF_THE_SYSTEM = {
+    errno.ENOSPC: _DISK_FULL,
+    errno.EDQUOT: _DISK_FULL,
+    errno.EFBIG: _DISK_FULL,
+    errno.EROFS: "The disk is read-only",
+    errno.EIO: "The disk is failing",
+}
+# By the start of SQLite's name for the error, or of PostgreSQL's SQLSTATE.
+_OF_A_DATABASE = {
+    ("SQLITE_FULL", "53100"): "The database's disk is full",
+    ("SQLITE_BUSY", "SQLITE_LOCKED", "40", "53", "55P03", "57014"): _BUSY,
+    ("SQLITE_READONLY", "SQLITE_IOERR", "25006", "58"): _UNWRITABLE,
+    ("SQLITE_CANTOPEN", "08", "25P03", "57"): _UNREACHABLE,
+    ("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002"): _DAMAGED,
+}
+
+
+class BucketFailed(OSError):
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(errno.EIO, f"{place}: {cause}")
+
+    def __str__(self) -> str:
+        return str(self.strerror)
+
+
+def trouble(error: BaseException) -> str | None:
+    """What is wrong, in words that anyone may read. None if it is not the store."""
+    match error:
+        case BucketFailed():
+            return "The bucket cannot be used"
+        case OSError():
+            return _OF_THE_SYSTEM.get(error.errno or 0)
+        case sa.exc.TimeoutError():
+            return _BUSY
+        case sa.exc.DBAPIError(orig=cause):
+            code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+            if code is None:
+                return _UNREACHABLE if isinstance(error, sa.exc.OperationalError) else None
+            return next((w for codes, w in _OF_A_DATABASE.items() if code.startswith(codes)), None)
+    return None
+
+
+def explain(error: BaseException) -> str | None:
+    """For whoever runs the installation: with the cause, which may name a host or a file."""
+    return (what := trouble(error)) and f"{what} ({cause_of(error)})."
+
+
+def cause_of(error: BaseException) -> str:
+    cause = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
+    return " ".join(str(cause).partition("\n")[0].split()).rstrip(".")
