@@ -2,52 +2,61 @@
 
 import asyncio
 import logging
+import random
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from time import monotonic
+from typing import Any
 
 from capture.audio import Chunk
-from capture.events import Event, InterviewStarted, Left
-from capture.record import Entry, Kind, Record
+from capture.events import InterviewStarted, Left
+from capture.record import Kind, Record
 from inference.piper import PiperVoice
 from runtime.conductor import Conductor
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Machine
 from studies.recruiting import Answer
 from thinkaloud.engines import Engines, Lineup
-from thinkaloud.erasure import unless_erased
+from thinkaloud.monitoring.watching import note_stored
+from thinkaloud.node import Node, Tenure
 from thinkaloud.store import Store
+from thinkaloud.store.interviews import FIRST_EPOCH, StudyFull
+from thinkaloud.store.leases import Owner
 from thinkaloud.store.studies import Study
 
 SUSPEND_LIMIT_S = 10
+HAND_BACK_LIMIT_S = 3
+ADOPTIONS_AT_ONCE = 4
+REST_S = 30
+"""An interview that has failed here is not adopted again sooner, unless its participant asks."""
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Storage:
-    """One interview's share of the store, off the event loop."""
+class Elsewhere(Exception):
+    """This node cannot run the interview just now."""
 
-    store: Store
-    interview_id: str
+    def __init__(self, url: str | None = None) -> None:
+        self.url = url
+        """That of the node that does, if one is known."""
 
-    async def append(
-        self, entries: Sequence[Entry[Event]], origins: Mapping[int, str], alive_ms: int
-    ) -> None:
-        await self._write(self.store.interviews.append, entries, origins, alive_ms)
 
-    async def put_audio(self, chunk: Chunk) -> None:
-        await self._write(self.store.files.put_audio, chunk)
+class Draining(Exception):
+    pass
 
-    async def _write(self, write: Callable[..., None], *content: object) -> None:
-        def guarded() -> None:
-            with unless_erased(self.store, self.interview_id):
-                write(self.interview_id, *content)
 
-        await asyncio.to_thread(guarded)
+@dataclass
+class _Run:
+    """One task takes an interview, loads it, conducts it and hands it back."""
+
+    task: asyncio.Task[None] = field(init=False)
+    opened: asyncio.Event = field(default_factory=asyncio.Event)
+    conductor: Conductor | None = None
+    ledger: Ledger | None = None
 
 
 class LiveInterviews:
@@ -58,18 +67,45 @@ class LiveInterviews:
         *,
         on_begun: Callable[[Record], None],
         on_settled: Callable[[Record], None],
+        url: str | None = None,
     ) -> None:
+        """`url` is where other nodes reach this one."""
+        self.node = Node(store, url, engines.settings.lease_s)
+        self._draining = asyncio.Event()
         self._store = store
         self._engines = engines
         self._on_begun = on_begun
         self._on_settled = on_settled
-        self._conductors: dict[str, Conductor] = {}
-        self._tasks: dict[Conductor, asyncio.Task[None]] = {}
+        self._runs: dict[str, _Run] = {}
+        self._failed_at_s: dict[str, float] = {}
         self._voices: set[PiperVoice] = set()
-        self._opening = asyncio.Lock()
+
+    def __len__(self) -> int:
+        """It counts those being opened, and those that are over but still have a window open."""
+        return len(self._runs)
+
+    def __iter__(self) -> Iterator[Conductor]:
+        return iter([run.conductor for run in self._runs.values() if run.conductor])
+
+    def __contains__(self, interview_id: object) -> bool:
+        return interview_id in self._runs
+
+    @property
+    def draining(self) -> bool:
+        return self._draining.is_set()
+
+    async def until_draining(self) -> None:
+        await self._draining.wait()
+
+    def attended(self) -> int:
+        return sum(conductor.attended for conductor in self)
+
+    def any_in_last_segment(self) -> bool:
+        machines = (run.ledger.machine for run in self._runs.values() if run.ledger)
+        return any(each.segment is each.script.segments[-1] for each in machines)
 
     async def lineup_for(self, study: Study) -> Lineup:
-        return await asyncio.to_thread(self._engines.lineup, study.script.defaults.language)
+        return await self._lineup(study.script.defaults.language)
 
     async def begin(
         self,
@@ -87,81 +123,142 @@ class LiveInterviews:
             entries += machine.handle(Captured(0, fallback), 0)
         entries += machine.handle(Left(), 0)  # until their first connection
         now = datetime.now(UTC)
-        interview_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        record = Record(interview_id, study.script, now, entries, participant, study.handle, kind)
+        interview_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+        record = Record(
+            interview_id, study.script, now, tuple(entries), participant, study.handle, kind
+        )
         token = secrets.token_urlsafe(32)
-        await asyncio.to_thread(self._store.interviews.create, record, study.revision, token)
-        await self._open(interview_id, after_downtime=False)
+        run = self._start(interview_id, partial(self._create, record, study, token, lineup))
+        if await _conductor_of(run) is None:
+            raise Draining
         self._on_begun(record)
         return token
 
     async def find(self, token: str) -> Conductor | None:
-        """The token's interview. One that has ended is opened again, to take late events."""
+        """The token's interview. One that has ended is opened again, to take late events.
+        Raises `Elsewhere` if it is another node's."""
         interview_id = await asyncio.to_thread(self._store.interviews.id_for_token, token)
-        if interview_id is None:
-            return None
-        conductor = self._conductors.get(interview_id)
-        if conductor is not None and not conductor.closed:
-            return conductor
-        return await self._open(interview_id, after_downtime=True)
+        try:
+            return None if interview_id is None else await self._open(interview_id)
+        except Draining:
+            raise Elsewhere from None
 
-    async def resume_all(self) -> None:
-        for interview_id in await asyncio.to_thread(self._store.interviews.running):
-            await self._open(interview_id, after_downtime=True)
+    async def adopt_orphans(self) -> None:
+        """Takes up the running interviews that nobody is conducting, so that their limits run."""
+        await self.node.leased()
+        free = await asyncio.to_thread(self._store.leases.open_to, self.node.id)
+        rested_s = monotonic() - REST_S
+        self._failed_at_s = {id: at_s for id, at_s in self._failed_at_s.items() if at_s > rested_s}
+        orphans = [id for id in free if id not in self._runs and id not in self._failed_at_s]
+        random.shuffle(orphans)  # Nodes that start from different ends share them out.
+
+        async def adopt() -> None:
+            while orphans:
+                with suppress(Exception):  # A peer was quicker, or the failure is in the log.
+                    await self._open(orphans.pop())
+
+        await asyncio.gather(*(adopt() for _ in range(ADOPTIONS_AT_ONCE)))
 
     async def suspend_all(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SUSPEND_LIMIT_S):
-                await asyncio.gather(*(each.suspend() for each in self._conductors.values()))
-        for interview_id in list(self._conductors):
-            await self.drop(interview_id)
+        """Stores what is in hand, and hands each interview back as soon as that is done."""
+        self._draining.set()
+        await asyncio.gather(*map(self._suspend, list(self._runs)))
+        try:
+            await asyncio.wait_for(self.node.leave(), HAND_BACK_LIMIT_S)
+        except Exception as error:
+            log.warning("This node's lease is left to run out: %s", error)
 
     async def drop(self, interview_id: str) -> None:
         """Stops conducting an interview at once, and closes its connections."""
-        async with self._opening:  # It may be opening for a reconnection just now.
-            conductor = self._conductors.get(interview_id)
-        if conductor is not None:
-            task = self._tasks[conductor]
-            task.cancel()
-            await asyncio.wait((task,))
+        if run := self._runs.get(interview_id):
+            if not run.task.cancelling():
+                run.task.cancel()
+            await asyncio.wait((run.task,), timeout=HAND_BACK_LIMIT_S)
 
     def forget_spoken(self) -> None:
         """The local voice remembers sentences, and a question may have quoted someone."""
         for voice in self._voices:
             voice.forget()
 
-    async def _open(self, interview_id: str, *, after_downtime: bool) -> Conductor | None:
-        async with self._opening:
-            conductor = self._conductors.get(interview_id)
-            if conductor is None or conductor.closed:
-                conductor = await self._load(interview_id, after_downtime)
-                if conductor is None:
-                    return None
-                self._conductors[interview_id] = conductor
-                task = self._tasks[conductor] = asyncio.create_task(conductor.run())
-                task.add_done_callback(partial(self._forget, interview_id, conductor))
-            return conductor
+    async def _suspend(self, interview_id: str) -> None:
+        run = self._runs.get(interview_id)
+        if run and run.conductor and not run.conductor.closed:
+            storing = asyncio.create_task(run.conductor.suspend())
+            either = (storing, run.task)
+            await asyncio.wait(either, timeout=SUSPEND_LIMIT_S, return_when="FIRST_COMPLETED")
+            storing.cancel()
+        await self.drop(interview_id)
 
-    async def _load(self, interview_id: str, after_downtime: bool) -> Conductor | None:
-        stored = await asyncio.to_thread(self._store.interviews.get, interview_id)
-        if stored is None:  # erased
-            return None
-        record, storage = stored.record, _Storage(self._store, interview_id)
-        lineup = await asyncio.to_thread(self._engines.lineup, record.script.defaults.language)
+    async def _open(self, interview_id: str) -> Conductor | None:
+        while True:
+            run = self._runs.get(interview_id)
+            run = run or self._start(interview_id, partial(self._take_up, interview_id))
+            conductor = await _conductor_of(run)
+            if self.draining:
+                raise Draining
+            if conductor and not conductor.closed:
+                return conductor
+            await asyncio.wait((run.task,))
+            if conductor is None and not run.task.cancelled():
+                return None  # erased
+
+    def _start(self, interview_id: str, work: Callable[[_Run], Coroutine[Any, Any, None]]) -> _Run:
+        if self.draining:
+            raise Draining
+        run = self._runs[interview_id] = _Run()
+        run.task = asyncio.create_task(work(run))
+        run.task.add_done_callback(partial(self._forget, interview_id))
+        return run
+
+    async def _create(
+        self, record: Record, study: Study, token: str, lineup: Lineup, run: _Run
+    ) -> None:
+        await self.node.leased()
+        create = partial(self._store.interviews.create, record, study.revision, token, self.node.id)
+        await self.node.writer.aside(create)
+        note_stored(record.id, record.entries)
+        async with self.node.owning(record.id, FIRST_EPOCH) as tenure:
+            ledger = Ledger(record, (), tenure, _interview_clock(record.started_at, 0))
+            await self._conduct(run, tenure, ledger, lineup, None)
+
+    async def _take_up(self, interview_id: str, run: _Run) -> None:
+        store, node = self._store, self.node
+        await node.leased()
+        epoch = await node.writer.aside(partial(store.leases.claim, interview_id, node.id))
+        if isinstance(epoch, Owner):
+            raise Elsewhere(epoch.url)
+        if epoch is None:
+            return
+        async with node.owning(interview_id, epoch) as tenure:
+            if (stored := await asyncio.to_thread(store.interviews.get, interview_id)) is None:
+                return
+            lineup = await self._lineup(stored.record.script.defaults.language)
+            last_chunk = await asyncio.to_thread(store.files.last_audio, interview_id)
+            clock = _interview_clock(stored.record.started_at, stored.alive_ms)
+            ledger = Ledger(stored.record, stored.origins, tenure, clock)
+            await ledger.restart(down_since_ms=stored.alive_ms)
+            await self._conduct(run, tenure, ledger, lineup, last_chunk)
+
+    async def _conduct(
+        self, run: _Run, tenure: Tenure, ledger: Ledger, lineup: Lineup, last_chunk: Chunk | None
+    ) -> None:
+        tenure.clock, run.ledger = ledger.now_ms, ledger
+        parts = lineup.parts(ledger)
+        run.conductor = Conductor(ledger, parts, tenure, last_chunk, self._on_settled)
+        run.opened.set()
+        await run.conductor.run()
+
+    async def _lineup(self, language: str) -> Lineup:
+        lineup = await asyncio.to_thread(self._engines.lineup, language)
         if isinstance(lineup.voice, PiperVoice):
             self._voices.add(lineup.voice)
-        last_chunk = await asyncio.to_thread(self._store.files.last_audio, interview_id)
-        clock = _interview_clock(record.started_at, stored.alive_ms)
-        ledger = Ledger(record, stored.origins, storage, clock)
-        if after_downtime:
-            await ledger.restart(down_since_ms=stored.alive_ms)
-        return Conductor(ledger, lineup.parts(ledger), storage, last_chunk, self._on_settled)
+        return lineup
 
-    def _forget(self, interview_id: str, conductor: Conductor, task: asyncio.Task[None]) -> None:
-        del self._tasks[conductor]
-        if self._conductors.get(interview_id) is conductor:
-            del self._conductors[interview_id]
-        if not task.cancelled() and (error := task.exception()):
+    def _forget(self, interview_id: str, task: asyncio.Task[None]) -> None:
+        self._runs.pop(interview_id).opened.set()
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, Elsewhere | StudyFull):
+            self._failed_at_s[interview_id] = monotonic()
             log.error(
                 "Interview %s failed, and resumes on its next connection",
                 interview_id,
@@ -169,9 +266,17 @@ class LiveInterviews:
             )
 
 
+async def _conductor_of(run: _Run) -> Conductor | None:
+    """Raises whatever kept the interview from opening."""
+    await run.opened.wait()
+    if run.conductor is None and not run.task.cancelled():
+        run.task.result()
+    return run.conductor
+
+
 def _interview_clock(started_at: datetime, at_least_ms: int) -> Callable[[], int]:
     """Reads the wall clock once, so that setting it cannot move an interview's time."""
-    monotonic = asyncio.get_running_loop().time
+    now_s = asyncio.get_running_loop().time
     elapsed_s = max((datetime.now(UTC) - started_at).total_seconds(), at_least_ms / 1000)
-    zero_s = monotonic() - elapsed_s
-    return lambda: round((monotonic() - zero_s) * 1000)
+    zero_s = now_s() - elapsed_s
+    return lambda: round((now_s() - zero_s) * 1000)

@@ -1,8 +1,9 @@
 """Interviews and their append-only records."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -14,10 +15,31 @@ from thinkaloud.store.schema import cards, entries, interviews, studies
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 RUNNING = "running"
+FIRST_EPOCH = 1
+FROZEN_AFTER_S = 3
 
 
 class StudyFull(Exception):
     pass
+
+
+class LeaseLost(Exception):
+    """The interview has been erased, or has another owner now."""
+
+
+class _RowBusy(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Append:
+    """With no entries, it only says that the interview is still being run."""
+
+    interview_id: str
+    epoch: int
+    alive_ms: int
+    entries: Sequence[Entry[Event]] = ()
+    origins: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -33,7 +55,10 @@ class InterviewStore:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
 
-    def create(self, record: Record, revision: int | None, token: str | None) -> None:
+    def create(
+        self, record: Record, revision: int | None, token: str | None, owner: str | None = None
+    ) -> None:
+        epoch = FIRST_EPOCH if owner else 0
         row = interviews.insert().values(
             id=record.id,
             study=record.study,
@@ -45,12 +70,14 @@ class InterviewStore:
             timed=record.timed,
             token_hash=token and _hashed(token),
             started_at=record.started_at,
+            owner=owner,
+            epoch=epoch,
             status=RUNNING,
             last_entry=0,
             alive_ms=0,
             extracted_through=0,
         )
-        with self._engine.begin() as connection:
+        with self._transaction(brief=owner is not None) as connection:
             if record.kind == "live" and record.script.study.max_participants:
                 # Writing to the study's row makes enrolments take turns, on either database.
                 turn = studies.update().filter_by(handle=record.study)
@@ -58,7 +85,7 @@ class InterviewStore:
                 if _is_full(connection, record.script):
                     raise StudyFull
             connection.execute(row)
-            _append(connection, record.id, record.entries, {}, alive_ms=0)
+            _append(connection, [Append(record.id, epoch, 0, record.entries)])
 
     def rewrite_import(self, record: Record, revision: int) -> None:
         """The one change that is not an append: an import's roles are our reading of the file,
@@ -87,9 +114,39 @@ class InterviewStore:
         new: Sequence[Entry[Event]],
         origins: Mapping[int, str],
         alive_ms: int,
+        epoch: int = 0,
     ) -> None:
-        with self._engine.begin() as connection:
-            _append(connection, interview_id, new, origins, alive_ms)
+        """All of the entries or none. Repeating it changes nothing."""
+        try:
+            with self._transaction() as connection:
+                _append(connection, [Append(interview_id, epoch, alive_ms, new, origins)])
+        except (_RowBusy, sa.exc.IntegrityError):
+            held = sa.select(interviews.c.last_entry).filter_by(id=interview_id, epoch=epoch)
+            with self._engine.connect() as connection:
+                last_entry = connection.scalar(held)
+            if last_entry is None:
+                raise LeaseLost from None
+            # Unless an earlier try was committed, and only its answer was lost.
+            if not new or last_entry != new[-1].id:
+                raise
+
+    def append_all(self, appends: Sequence[Append]) -> list[Exception | None]:
+        """In one transaction if it can, and otherwise in halves, so that one that fails does so
+        alone. Returns what became of each. It raises only if the database itself is in trouble."""
+        try:
+            if len(appends) == 1:
+                [one] = appends
+                self.append(one.interview_id, one.entries, one.origins, one.alive_ms, one.epoch)
+            else:
+                with self._transaction() as connection:
+                    _append(connection, appends)
+        except sa.exc.OperationalError:
+            raise
+        except Exception as error:
+            if half := len(appends) // 2:
+                return self.append_all(appends[:half]) + self.append_all(appends[half:])
+            return [error]
+        return [None] * len(appends)
 
     def get(self, interview_id: str) -> StoredInterview | None:
         log = entries.select().filter_by(interview=interview_id).order_by(entries.c.id)
@@ -134,6 +191,15 @@ class InterviewStore:
         behind = interviews.c.extracted_through < interviews.c.last_entry
         return self._ids((interviews.c.status != RUNNING) & behind)
 
+    @contextmanager
+    def _transaction(self, *, brief: bool = True) -> Iterator[sa.Connection]:
+        """A node that freezes inside a brief one soon loses its locks, so a peer can take over."""
+        with self._engine.begin() as connection:
+            if brief and connection.dialect.name == "postgresql":
+                limit = f"idle_in_transaction_session_timeout = '{FROZEN_AFTER_S}s'"
+                connection.exec_driver_sql(f"SET LOCAL {limit}")
+            yield connection
+
     def _ids(self, condition: sa.ColumnElement[bool]) -> list[str]:
         query = sa.select(interviews.c.id).where(condition).order_by(interviews.c.started_at)
         with self._engine.connect() as connection:
@@ -150,23 +216,46 @@ def _is_full(connection: sa.Connection, script: Script) -> bool:
     return taken.scalar_one() >= script.study.max_participants
 
 
-def _append(
-    connection: sa.Connection,
-    interview_id: str,
-    new: Sequence[Entry[Event]],
-    origins: Mapping[int, str],
-    alive_ms: int,
-) -> None:
-    summary: dict[str, object] = {"alive_ms": alive_ms}
-    for entry in new:
-        summary["last_entry"] = entry.id
-        if isinstance(entry.event, InterviewEnded):
-            summary["status"] = entry.event.status
-        elif isinstance(entry.event, Identified):
-            summary["participant"] = entry.event.participant
-    if new:
-        connection.execute(entries.insert(), _rows(interview_id, new, origins))
-    connection.execute(interviews.update().filter_by(id=interview_id).values(summary))
+def _append(connection: sa.Connection, appends: Sequence[Append]) -> None:
+    _advance(connection, appends)
+    if rows := [
+        r for each in appends for r in _rows(each.interview_id, each.entries, each.origins)
+    ]:
+        connection.execute(entries.insert(), rows)
+    for each in appends:
+        summary: dict[str, object] = {}
+        for entry in each.entries:
+            if isinstance(entry.event, InterviewEnded):
+                summary["status"] = entry.event.status
+            elif isinstance(entry.event, Identified):
+                summary["participant"] = entry.event.participant
+        if summary:
+            connection.execute(interviews.update().filter_by(id=each.interview_id).values(summary))
+
+
+def _advance(connection: sa.Connection, appends: Sequence[Append]) -> None:
+    """The fence: it locks each interview's row, provided that the epoch is still the writer's.
+
+    One statement, since a driver waits for the GIL again after each. It is written out because
+    SQLAlchemy would compile a list of values afresh every time.
+    """
+    on_postgresql = connection.dialect.name == "postgresql"
+    row = "(%s, %s::bigint, %s::bigint, %s::bigint)" if on_postgresql else "(?, ?, ?, ?)"
+    statement = f"""
+        UPDATE interviews SET
+            alive_ms = CASE WHEN column3 > alive_ms THEN column3 ELSE alive_ms END,
+            last_entry = COALESCE(column4, last_entry)
+        FROM (VALUES {", ".join([row] * len(appends))}) AS given
+        WHERE id = column1 AND epoch = column2"""
+    if on_postgresql:  # To wait for one row would hold up all the others.
+        statement += """ AND EXISTS (
+            SELECT FROM interviews free WHERE free.id = column1 FOR NO KEY UPDATE SKIP LOCKED)"""
+    values: list[object] = []
+    for each in appends:
+        last_entry = each.entries[-1].id if each.entries else None
+        values += (each.interview_id, each.epoch, each.alive_ms, last_entry)
+    if connection.exec_driver_sql(statement, tuple(values)).rowcount != len(appends):
+        raise _RowBusy("another transaction is changing the interview")
 
 
 def _rows(

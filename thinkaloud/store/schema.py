@@ -41,7 +41,7 @@ interviews = sa.Table(
     "interviews",
     metadata,
     sa.Column("id", sa.String(40), primary_key=True),
-    sa.Column("study", sa.ForeignKey("studies.handle"), index=True),
+    sa.Column("study", sa.ForeignKey("studies.handle")),
     sa.Column("revision", sa.Integer),
     sa.Column("script", sa.JSON, nullable=False),
     sa.Column("participant", sa.Text),
@@ -51,6 +51,8 @@ interviews = sa.Table(
     sa.Column("excluded", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("token_hash", sa.String(64), unique=True),
     sa.Column("started_at", UtcTime, nullable=False),
+    sa.Column("owner", sa.String(32)),
+    sa.Column("epoch", sa.Integer, nullable=False, server_default="0"),
     # The rest is derived from the record, and written in the same transaction.
     sa.Column("status", sa.String(20), nullable=False, index=True),
     sa.Column("last_entry", sa.Integer, nullable=False),
@@ -58,6 +60,10 @@ interviews = sa.Table(
     sa.Column("extracted_through", sa.Integer, nullable=False),
     # Being unique lets the newest cards be read in order, where otherwise all are sorted.
     sa.Index("ix_interviews_newest", "started_at", "id", unique=True),
+    sa.Index(
+        "ix_interviews_study",
+        *("study", "id", "kind", "excluded", "participant", "status", "started_at"),
+    ),
 )
 
 entries = sa.Table(
@@ -113,11 +119,13 @@ findings = sa.Table(
     sa.Column("merged_into", sa.String(40)),
 )
 
+_COUNTED_BY = ("review_status", "signal_type", "target_surface", "intensity", "confidence")
+
 cards = sa.Table(
     "cards",
     metadata,
     sa.Column("id", sa.String(40), primary_key=True),
-    sa.Column("interview", _of_interview(), nullable=False, index=True),
+    sa.Column("interview", _of_interview(), nullable=False),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("card", sa.JSON, nullable=False),
     # Copied out of the card, to count and filter by.
@@ -130,13 +138,12 @@ cards = sa.Table(
     sa.Column("traits", sa.JSON, nullable=False),
     sa.Column("vector", sa.LargeBinary),
     sa.Column("changed", sa.Boolean, nullable=False),
-    sa.Column("finding", sa.ForeignKey("findings.id", ondelete="SET NULL"), index=True),
-    # A card's row is wide. Lists and counts read this alone.
-    sa.Index(
-        "ix_cards_listing",
-        *("interview", "position", "id", "finding", "signal_type", "target_surface"),
-        *("segment", "intensity", "confidence"),
-    ),
+    sa.Column("finding", sa.ForeignKey("findings.id", ondelete="SET NULL")),
+    # Copied out of its decision, in the same transaction.
+    sa.Column("review_status", sa.String(20), nullable=False, server_default="needs_review"),
+    # A card's row is wide. Lists and counts read these alone.
+    sa.Index("ix_cards_listing", "interview", "position", "id", "finding", "segment", *_COUNTED_BY),
+    sa.Index("ix_cards_finding", "finding", "interview", "id", *_COUNTED_BY),
 )
 
 card_words = sa.Table(
