@@ -1,5 +1,6 @@
 """What words signal: confusion, a wish, a workaround and so on, with the span worth quoting."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from capture.moments import MomentKind
-from capture.phrases import DENIAL, HARMLESS, PHRASES
+from capture.phrases import CONTENT, DENIAL, HARMLESS, PHRASES
 from capture.words import COMMA, Sentence, Word, sentences_in
 
 HINT_BELOW = 0.45
@@ -45,6 +46,14 @@ def cues_in(text: str, prompt: str = "") -> list[Cue]:
     return list(_cues_in(text, prompt))
 
 
+def sounds_content(text: str) -> bool:
+    """Whether `text` praises something or denies any trouble, whatever else it says."""
+    for sentence in sentences_in(text):
+        if not sentence.is_question and _contentment(_plain(sentence)):
+            return True
+    return False
+
+
 def reads_aloud(text: str, prompt: str) -> bool:
     """Whether nearly all of `text` repeats stretches of `prompt`."""
     runs = _runs_in(prompt)
@@ -69,21 +78,20 @@ def _cues_in(text: str, prompt: str) -> tuple[Cue, ...]:
 
 def _cues_of(sentence: Sentence, prompt_runs: frozenset[Run]) -> list[Cue]:
     words = sentence.words
-    plain = " ".join(word.text for word in words)
+    plain = _plain(sentence)
     places = list(accumulate((len(word.text) + 1 for word in words), initial=0))
 
     def covered(start: int, end: int) -> range:
         return range(bisect_right(places, start) - 1, bisect_right(places, end - 1))
 
-    harmless = {i for match in HARMLESS.finditer(plain) for i in covered(*match.span())}
+    calm = [*HARMLESS.finditer(plain), *_contentment(plain)]
+    harmless = {i for match in calm for i in covered(*match.span())}
     read_aloud = {i for span, run in _runs(words) if run in prompt_runs for i in span}
     cues = []
     for phrase in PHRASES:
         for match in phrase.pattern.finditer(plain):
             span = covered(*match.span())
-            denied = DENIAL.search(
-                plain, max(0, match.start() - _DENIAL_REACH_CHARS), match.start()
-            )
+            denied = _denied(plain, match.start())
             if not denied and span[-1] not in harmless and not read_aloud.issuperset(span):
                 cues.append(Cue(phrase.kind, *_quote(sentence, span), phrase.weight))
     asks = sentence.is_question and len(words) > 1 and words[-2].text != COMMA  # Not ", right?"
@@ -92,6 +100,18 @@ def _cues_of(sentence: Sentence, prompt_runs: frozenset[Run]) -> list[Cue]:
         cues.append(Cue("confusion", *_quote(sentence, last), _BARE_QUESTION_WEIGHT))
     firm = [cue for cue in cues if cue.weight >= HINT_BELOW]
     return firm or cues
+
+
+def _plain(sentence: Sentence) -> str:
+    return " ".join(word.text for word in sentence.words)
+
+
+def _contentment(plain: str) -> list[re.Match[str]]:
+    return [match for match in CONTENT.finditer(plain) if not _denied(plain, match.start())]
+
+
+def _denied(plain: str, start: int) -> bool:
+    return DENIAL.search(plain, max(0, start - _DENIAL_REACH_CHARS), start) is not None
 
 
 def _runs(words: Sequence[Word]) -> Iterator[tuple[range, Run]]:

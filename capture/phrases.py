@@ -24,6 +24,13 @@ _PARTS = {
     "REFUSING": r"(?:refusing|declining|crashing|freezing|resetting|disappearing|timing out"
     r"|(?:logging|kicking) me|(?:sending|taking) me back)",
     "FEW": r"(?:[^ ,]+ ){0,4}?",
+    "MISHAP": r"(?:problems?|issues?|troubles?|difficult(?:y|ies)|hassle|fuss|snags?|hiccups?"
+    r"|hitch|complaints?|surprises?|confusion|obstacles?|friction|concerns?|bother)",
+    "HINDERED": r"(?:in (?:my|the) way|(?:bother|annoy|confus|surpris|frustrat|struggl|worri)\w+"
+    r"|bother|annoy|(?:stopped|blocked|threw) me|(?:slow|trip|h[eo]ld|put|caught|catch)\w* me"
+    r" (?:down|up|back|off|out))",
+    "AWKWARD": r"(?:hard|difficult|tricky|complicated|unclear|stuck|lost|wrong|unexpected|weird)",
+    "PLEASING": r"(?:good|nice|great|handy|helpful|useful|perfect|lovely|reassuring|brilliant)",
 }
 
 # Below 0.45 a phrase is a hint: a bare negation,
@@ -92,6 +99,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"u+gh+|a+r+gh+|damn|dammit|shit|fuck\w*|wtf|for \w+(?:'s)? sake|not again": 0.65,
         r"STARTcome onEND|STARTseriously$|(?:are you|have got to be) kidding": 0.65,
         r"(?:takes?|taking|took) (?:forever|ages|too long|so long)(?! to)|(?:so|too) slow": 0.6,
+        r"(?:gets?|got|getting|BE) in (?:my|the) way|(?:tripped|slowed) me (?:up|down)": 0.6,
+        r"nothing (?:i (?:\w+ ){1,2})?(?:works|worked|helps|helped)|no luck": 0.65,
         r"(?:i DONT (?:like|love)|(?:not|un) ?(?:very )?helpful|bother(?:ed|s) me)": 0.55,
         r"(?:says|said|saying|got|getting) FEW(?:invalid|an error|not valid)": 0.55,
     },
@@ -195,3 +204,21 @@ DENIAL = re.compile(
     r"|no(?: real| big)?(?= $)|(?:if|unless|in case)(?: (?:i|you|it|they|we))?(?: (?:is|ever))?) $"
 )
 """Ends the words before a phrase that is denied ("it wasn't that confusing") or only supposed."""
+
+CONTENT = _compile(
+    r"(?:no|zero|without(?: any| an?)?|(?:not|never) (?:[^ ,]+ ){0,3}?(?:any|an?|much))"
+    r" (?:(?!luck|idea|way|but)[^ ,]+ )?MISHAP(?! (?:message|code))"
+    r"|(?:nothing|none of (?:it|that)|(?:not|never) (?:\w+ ){0,2}anything)"
+    r"(?: (?:that|about|it|is|was|were|has|here|there|else|ever|too|at all|felt|seemed|got|gets"
+    r"|stood|went|[io]n particular|[io]n the \w+)){0,4} (?:HINDERED|AWKWARD|missing)"
+    r"|(?:not|never)(?: (?:get|got|feel|felt|find|found|it|that|this|too|so|all|at|very"
+    r"|seem|(?:say|think) (?:i|it)(?: was)?)){0,4} (?:HINDERED|AWKWARD)"
+    r"|(?:i|we) (?:do |did )?(?:liked?|loved?|appreciated?|enjoyed)(?! to\b| it to\b)"
+    r"(?= (?:that|how|the|it|this|these|\w+ing)\b)|(?:am|was) VERY(?:glad|pleased)"
+    r"|(?:BE |^)VERYPLEASING (?:that|how|to (?:see|have|know|be))"
+    r"|BE VERY(?:easy|simple|clear|obvious|intuitive|straightforward|smooth|painless|handy|helpful)"
+    r"(?! to (?:miss|get lost|forget|overlook))|, (?:which is |that is )?PLEASING$"
+    r"|(?:BE|worked|works) (?:right )?(?:as|what|where|how|the way) i (?:would )?expect\w*"
+)
+"""Praise, or trouble denied. Both are told in the very words of a complaint or a wish, so a
+phrase that overlaps one of these does not count either."""

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from math import inf
 
 from capture.cues import HINT_BELOW
 from capture.moments import Moment, MomentKind
 from capture.topics import topics_in
+from debrief.briefing import THINKING_TAIL_MS
 from extraction.cards import FRICTION, Fact, SignalType
 from extraction.remarks import Remark
 from extraction.turns import Turn
@@ -112,7 +115,7 @@ def _soon_after(obstacle: Episode, moment: Moment, *, timed: bool) -> bool:
 
 
 def add_conversation(
-    episodes: list[Episode], turns: Iterable[Turn], by_id: Mapping[str, Moment], segment: str
+    episodes: list[Episode], turns: Sequence[Turn], by_id: Mapping[str, Moment], segment: str
 ) -> None:
     """Attaches each answer to the episode that it explains, and opens episodes for what is new.
     `by_id` has all the interview's moments, since a question may be about one that made no card."""
@@ -120,6 +123,10 @@ def add_conversation(
     for moment in sorted(dict.fromkeys(by_id.values()), key=_stage):
         if moment.quote and moment.segment == segment and not _is_hint(moment):
             spoken.setdefault(moment.entry_ids[0], []).append(moment)
+    answers_from_ms = turns[0].question.t_ms + THINKING_TAIL_MS if turns else inf
+    for moment in chain(*spoken.values()):
+        if moment.start_ms < answers_from_ms:
+            _place_answer(moment, None, None, episodes, segment)
     for turn in turns:
         said = [moment for entry in turn.answer for moment in spoken.get(entry.id, ())]
         subject = _subject_of(turn, by_id.get(turn.moment or ""), said, episodes)
@@ -145,8 +152,13 @@ def _subject_of(
 
 
 def _place_answer(
-    moment: Moment, turn: Turn, subject: Episode | None, episodes: list[Episode], segment: str
+    moment: Moment,
+    turn: Turn | None,
+    subject: Episode | None,
+    episodes: list[Episode],
+    segment: str,
 ) -> Episode | None:
+    """`turn` is None for words that came before any question."""
     topics = _topics_of(moment)
     obstacle = subject if subject is None or subject.is_friction else subject.obstacle
     obstacle = obstacle or _retold(topics, (e for e in episodes if e.is_friction))

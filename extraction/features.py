@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import combinations
 from zlib import crc32
 
-from capture.cues import HINT_BELOW, cues_in
+from capture.cues import HINT_BELOW, cues_in, sounds_content
 from capture.moments import RESPONSES
 from capture.words import COMMA, sentences_in
 
 BUCKETS = 1 << 16
 _PATTERN_VALUE = 2.0
+_CONTENT_TERMS = 4
+"""Enough to outweigh the words of trouble that praise and reassurance are made of."""
 _SHORT_WORDS = 5
 _STEM_LETTERS = 5
 _COMMON_ENGLISH = "the and to of it is that this you my for on with not what be have t s ll just"
@@ -95,7 +97,11 @@ def _patterns(passage: Passage, words: list[str]) -> Iterator[str]:
     yield from (run for run in _runs(roles, 3) if "_" not in run)
     present = sorted(set(roles) - {"_"})
     yield from map("&".join, combinations(present, 2))
-    for cue in cues_in(passage.text):
+    cues = cues_in(passage.text)
+    if sounds_content(passage.text):
+        mixed = "BUT" in present or any(cue.weight >= HINT_BELOW for cue in cues)
+        yield from ["content in part"] if mixed else (f"content {n}" for n in range(_CONTENT_TERMS))
+    for cue in cues:
         firm = cue.weight >= HINT_BELOW
         yield f"cue {cue.kind} {firm}"
         if cue.kind not in RESPONSES:

@@ -56,6 +56,13 @@ def test_each_recovery_links_to_its_obstacle_and_each_card_to_the_goal_that_fits
     assert cards[1].observed_facts[0].text == "Clicked “More options” just before"
 
 
+def test_words_before_any_question_get_their_card():
+    unasked = debrief(task()).say(102, "I couldn't find where to park the car.")
+    (card,) = cards_of(unasked)
+    assert (card.quote, card.explanations) == ("I couldn't find where to park the car", ())
+    assert cards_of(unasked.ask(110, "How did that go?")) == [card]
+
+
 def test_two_problems_on_one_page_stay_apart():
     builder = task().say(5, "I can't find the vegan menu.").say(9, "I didn't expect a deposit.")
     assert types_of(builder) == ["struggling_moment"] * 2

@@ -61,6 +61,44 @@ def test_narration_and_reassurance_are_not_friction():
     assert not FRICTION & {signal_type for signal_type, _ in found}
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Nothing got in my way",
+        "no problem at all",
+        "I didn't have any trouble",
+        "I can't think of anything that was difficult.",
+        "I didn't find anything frustrating.",
+        "No nasty surprises at the end.",
+        "Everything worked the way I expected.",
+        "I like that the shipping cost is shown up front",
+        "I liked that I didn't have to sign up.",
+        "It was nice to see the total before paying.",
+        "Ich hatte keine Schwierigkeiten.",
+        "Me gusta que muestre el precio total.",
+    ],
+)
+def test_praise_and_denied_trouble_are_no_complaint(said):
+    assert {kind for kind, _ in found_in("Q: How did that go?", said)} <= {"no_issue_found"}
+    assert cues_in(said) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "signal_type"),
+    [
+        ("The banner got in my way", "struggling_moment"),
+        ("Nothing I tried worked", "struggling_moment"),
+        ("nothing happens it's annoying", "struggling_moment"),
+        ("I've never seen anything so confusing", "struggling_moment"),
+        ("I like the design but I can't find the basket", "struggling_moment"),
+        ("I don't like that the shipping cost is hidden", "struggling_moment"),
+        ("I'd like the shipping cost to be shown up front", "desired_outcome"),
+    ],
+)
+def test_complaints_in_the_same_words_still_count(said, signal_type):
+    assert found_in(said) == [(signal_type, said)]
+
+
 def test_reading_out_the_moderators_task_is_not_friction():
     task = "My card is not working and I can't find the receipt."
     assert found_in(task)
