@@ -2,18 +2,31 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 T = TypeVar("T")
+
+_workers: "WeakSet[Worker]" = WeakSet()
+
+
+def usable_cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
 
 
 def model_threads() -> int:
     """These models are small: beyond four threads they get no faster."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(4, usable or 1)
+    return min(4, usable_cores())
+
+
+def longest_wait_s() -> float:
+    """How far behind this process's models are."""
+    return max((worker.wait_s for worker in list(_workers)), default=0.0)
 
 
 @dataclass(eq=False)
@@ -23,6 +36,7 @@ class Job(Generic[T]):
     work: Callable[[], T]
     urgent: bool
     result: Future[T]
+    submitted_s: float = field(default_factory=time.monotonic)
 
 
 class Worker:
@@ -32,6 +46,13 @@ class Worker:
         self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
         self._lock = threading.Lock()
         self._waiting: list[Job[Any]] = []
+        _workers.add(self)
+
+    @property
+    def wait_s(self) -> float:
+        with self._lock:
+            oldest = next((job for job in self._waiting if not job.result.cancelled()), None)
+        return time.monotonic() - oldest.submitted_s if oldest else 0.0
 
     def submit(self, work: Callable[[], T], *, urgent: bool) -> Job[T]:
         job: Job[T] = Job(work, urgent, Future())

@@ -22,7 +22,8 @@ def environment(**extra):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "THINKALOUD_"))}
     if "THINKALOUD_MODELS" in os.environ:
         kept["THINKALOUD_MODELS"] = os.environ["THINKALOUD_MODELS"]
-    return {**kept, "PYTHONUNBUFFERED": "1", **extra}
+    # Tests leave interviews behind, whose places are held for a while.
+    return {**kept, "PYTHONUNBUFFERED": "1", "THINKALOUD_CAPACITY": "1000", **extra}
 
 
 def free_port():

@@ -19,8 +19,9 @@ from thinkaloud.workspace import Workspace
 
 
 @contextmanager
-def open_workspace(folder):
-    settings = Settings(data=folder, local=True, models=model_files().folder, chat_url=None)
+def open_workspace(folder, **chosen):
+    models = model_files().folder
+    settings = Settings(data=folder, local=True, models=models, chat_url=None, **chosen)
     with closing(Store.open(folder)) as store:
         yield Workspace(store, settings)
 

@@ -26,6 +26,10 @@ PublicUrl = Annotated[
     str | None,
     Option(metavar="URL", help="The HTTPS address at which participants reach this server."),
 ]
+LogFormat = Annotated[
+    Literal["text", "json"] | None,
+    Option(help="json prints only JSON Lines, with no participant content.", show_default="text"),
+]
 
 _ENGINES = "Models and services"
 Local = Annotated[

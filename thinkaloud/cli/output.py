@@ -20,6 +20,10 @@ Styled = str | tuple[str, str]
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _ASCII = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "·": "-", "–": "-", "—": "-"})
 
+_logging_only = False
+
+log = logging.getLogger(__name__)
+
 
 def tolerate_any_locale() -> None:
     """What the output's encoding lacks is spelt in ASCII where it can be, and else escaped."""
@@ -62,6 +66,8 @@ def say(*parts: Styled, stderr: bool = False) -> None:
     """Each part is text, or text and its style."""
     from rich.text import Text
 
+    if _logging_only:
+        return
     line = Text()
     for part in parts:
         text, style = (part, "") if isinstance(part, str) else part
@@ -73,10 +79,14 @@ def say(*parts: Styled, stderr: bool = False) -> None:
 
 
 def say_error(message: str, *, stderr: bool = True) -> None:
+    if _logging_only:
+        log.error("%s", message)
     say(("error: ", "bold red"), message, stderr=stderr)
 
 
 def say_warning(message: str, *, stderr: bool = True) -> None:
+    if _logging_only:
+        log.warning("%s", message)
     say(("warning: ", "bold yellow"), message, stderr=stderr)
 
 
@@ -98,6 +108,15 @@ def print_logs() -> None:
     """Warnings, errors, and a line for each download, which has no bar off a terminal."""
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_LogLines()])
     logging.getLogger("inference.files").setLevel(logging.INFO)
+
+
+def print_only_json_logs() -> None:
+    """From here on nothing else is printed: a terminal gets quotes, labels and a sign-in link."""
+    from thinkaloud.monitoring.logs import log_as_json
+
+    global _logging_only
+    _logging_only = True
+    log_as_json()
 
 
 def count(number: int, noun: str) -> str:

@@ -11,6 +11,7 @@ from thinkaloud.cli.options import (
     Host,
     Interviewer,
     Local,
+    LogFormat,
     Models,
     Port,
     PublicUrl,
@@ -117,6 +118,7 @@ def serve(
     interviewer: Interviewer = None,
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
+    log_format: LogFormat = None,
 ) -> None:
     """Serve every stored study, the researcher's pages and the JSON API."""
     from thinkaloud.cli.session import run_studies

@@ -18,10 +18,12 @@ from thinkaloud.address import Address
 from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
 from thinkaloud.cli.care import describe_erasure
 from thinkaloud.cli.evidence import print_result
-from thinkaloud.cli.output import say, say_error, say_warning
+from thinkaloud.cli.output import print_only_json_logs, say, say_error, say_warning
 from thinkaloud.cli.scripts import starting_at
 from thinkaloud.engines import Engines, Lineup
 from thinkaloud.evidence import report_link
+from thinkaloud.monitoring import metrics
+from thinkaloud.monitoring.logs import log_event
 from thinkaloud.server.network import bind, listening, local_url
 from thinkaloud.service import serving, sole_server
 from thinkaloud.settings import Settings
@@ -43,13 +45,17 @@ class _Announcer:
         say("\nInterview ", (record.id, "bold"), f" has begun{who}.")
 
     def reported(self, record: Record) -> None:
+        metrics.EXTRACTIONS.labels("done").inc()
+        log_event("interview_extracted", interview=record.id)
         print_result(self.store, record)
         self.show(report_link(self.store, record.id))
 
     def failed(self, record: Record, error: Exception) -> None:
+        metrics.EXTRACTIONS.labels("failed").inc()
         say_error(extraction_failed(record, error))
 
     def erased(self, note: Erasure) -> None:
+        log_event("interview_erased", interview=note.interview_id, cause=note.cause)
         say()
         describe_erasure(note)
 
@@ -96,6 +102,8 @@ def _run(
     alongside: AbstractAsyncContextManager[None],
     show: Callable[[str], None],
 ) -> None:
+    if settings.log_format == "json":
+        print_only_json_logs()
     with closing(Store.of(settings)) as store, sole_server(store):
         address = Address(settings.public_url or local_url(listener))
         workspace = Workspace(store, settings, address)
@@ -113,6 +121,7 @@ def _run(
             await _warm_first_words(studies, lineups)
             async with server, alongside:
                 stopped = _stop_signal()
+                log_event("listening", at=local_url(listener), url=address.url)
                 say(("\nthinkaloud is running.\n", "bold green"))
                 introduce(studies)
                 _introduce_workspace(workspace)

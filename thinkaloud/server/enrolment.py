@@ -11,6 +11,7 @@ from capture.wire import Enrolment, Invitation, Screening, encode
 from studies.recruiting import Answer, qualifies
 from thinkaloud.invitation import invitation_to
 from thinkaloud.live import LiveInterviews
+from thinkaloud.server.admission import Admission
 from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
 from thinkaloud.store.interviews import StudyFull
 from thinkaloud.store.studies import Study
@@ -22,9 +23,10 @@ _SCREENING = TypeAdapter(Screening)
 
 
 class EnrolmentRoutes:
-    def __init__(self, workspace: Workspace, live: LiveInterviews) -> None:
+    def __init__(self, workspace: Workspace, live: LiveInterviews, admission: Admission) -> None:
         self._workspace = workspace
         self._live = live
+        self._admission = admission
 
     async def invite(self, request: web.Request) -> web.Response:
         invitation = await self._invitation_to(await self._study_for(request))
@@ -50,9 +52,10 @@ class EnrolmentRoutes:
         participant = "".join(filter(str.isprintable, enrolment.participant or "")).strip()
         kind: Kind = "preview" if PREVIEW_MARK in request.match_info["handle"] else "live"
         try:
-            token = await self._live.begin(
-                study, "\n\n".join(enrolment.consent), participant or None, answers, kind
-            )
+            with self._admission.place_for(request, study.handle):
+                token = await self._live.begin(
+                    study, "\n\n".join(enrolment.consent), participant or None, answers, kind
+                )
         except StudyFull:
             message = "This study has all the participants that it needs."
             raise refusal(web.HTTPConflict, "study_full", message) from None

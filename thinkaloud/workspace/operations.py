@@ -24,6 +24,7 @@ Scope = Literal[
     "findings:read",
     "findings:write",
     "findings:send",
+    "metrics:read",
     # The simulated-participant API
     "sessions:run",
     "sessions:read",
