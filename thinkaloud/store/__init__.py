@@ -24,6 +24,7 @@ from thinkaloud.store.leases import LeaseStore
 from thinkaloud.store.listings import Listings
 from thinkaloud.store.locks import Locks
 from thinkaloud.store.outbox import Outbox
+from thinkaloud.store.pairing import pair
 from thinkaloud.store.recurrences import RecurrenceStore
 from thinkaloud.store.rehearsals import RehearsalStore
 from thinkaloud.store.sessions import SessionStore
@@ -78,7 +79,13 @@ class Store:
         create_private_folder(settings.data)
         url = postgresql_url(settings.database_url.get_secret_value())
         bucket = _bucket(settings.storage_url, settings.data) if settings.storage_url else None
-        return cls(settings.data, open_database(url, settings.data), bucket)
+        engine = open_database(url, settings.data)
+        try:
+            pair(engine, bucket)
+        except BaseException:
+            engine.dispose()
+            raise
+        return cls(settings.data, engine, bucket)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,6 +1,7 @@
 """Named locks between threads, processes and machines. A holder that dies lets go."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-_LOCK_NOT_AVAILABLE = "55P03"
+_POLL_S = 0.05
 
 
 class LockHeld(Exception):
@@ -44,22 +45,28 @@ class Locks:
 
     @contextmanager
     def _advisory_lock(self, name: str, wait_s: float | None) -> Iterator[None]:
-        digest = hashlib.sha256(f"thinkaloud {name}".encode()).digest()
-        key = int.from_bytes(digest[:8], signed=True)
-        timeout_ms = 0 if wait_s is None else max(1, round(wait_s * 1000))
+        key, start = _key(name), time.monotonic()
         with self._engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
             connection.detach()  # Those who wait must not drain the pool that the holder needs.
-            connection.exec_driver_sql(f"SET statement_timeout=0; SET lock_timeout={timeout_ms}")
-            try:
-                connection.execute(sa.select(sa.func.pg_advisory_lock(key)))
-            except sa.exc.OperationalError as error:
-                if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
-                    raise LockHeld(name) from None
-                raise
+            # A statement that waited instead would keep erased rows from being vacuumed.
+            while not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(key))):
+                if wait_s is not None and time.monotonic() - start >= wait_s:
+                    raise LockHeld(name)
+                time.sleep(_POLL_S)
             try:
                 yield
             finally:
                 # Closing would let go too, but only a moment after it returns.
                 with suppress(sa.exc.DBAPIError):
                     connection.execute(sa.select(sa.func.pg_advisory_unlock(key)))
+
+
+def take_turns(connection: sa.Connection, name: str) -> None:
+    """Until the transaction ends. For when there is no row to lock. SQLite has but one writer."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_key(name))))
+
+
+def _key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"thinkaloud {name}".encode()).digest()[:8], signed=True)
