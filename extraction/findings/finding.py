@@ -1,9 +1,7 @@
 """The finding, and its priority."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Literal, Self
 
 Kind = Literal["problem", "need", "motive"]
@@ -25,17 +23,12 @@ class Priority:
     """The mean of each one's surest card."""
 
     @classmethod
-    def of(cls, cards: Iterable[tuple[str, float, float]], participant_total: int) -> Self:
-        """From each card's participant, intensity and confidence."""
-        worst: dict[str, float] = {}
-        surest: dict[str, float] = {}
-        for participant, intensity, confidence in cards:
-            worst[participant] = max(intensity, worst.get(participant, 0))
-            surest[participant] = max(confidence, surest.get(participant, 0))
-        if not worst:
+    def of(cls, people: int, participant_total: int, severity: float, confidence: float) -> Self:
+        """Rounded as it is shown, so that the score can be checked by hand."""
+        if not people:
             return cls(0, 0, 0)
-        reach = max(0.0001, round(len(worst) / participant_total, 4))
-        return cls(reach, round(fmean(worst.values()), 2), round(fmean(surest.values()), 2))
+        reach = max(0.0001, round(people / participant_total, 4))
+        return cls(reach, round(severity, 2), round(confidence, 2))
 
     @property
     def score(self) -> int:

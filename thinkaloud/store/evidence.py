@@ -15,7 +15,7 @@ from extraction.checks import faults_in
 from extraction.findings.traits import TraitReader
 from extraction.runs import Run, following_on, requoted
 from thinkaloud.errors import BadInput
-from thinkaloud.store.groupings import CARD, CARDS, TRAITS, Row, changing
+from thinkaloud.store.groupings import CARD, DECIDED_CARDS, TRAITS, Row, changing
 from thinkaloud.store.schema import (
     card_decisions,
     card_words,
@@ -80,7 +80,7 @@ class EvidenceStore:
         return {card.id: card for batch in batches for card in self._cards(cards.c.id.in_(batch))}
 
     def reviews(self, interview_id: str) -> dict[str, Review]:
-        query = sa.select(cards.c.id, cards.c.finding, card_decisions).select_from(CARDS)
+        query = sa.select(cards.c.id, cards.c.finding, card_decisions).select_from(DECIDED_CARDS)
         with self._engine.connect() as connection:
             rows = connection.execute(query.where(cards.c.interview == interview_id))
             return {row.id: _review(row) for row in rows}
@@ -189,6 +189,8 @@ def decide(connection: sa.Connection, card_id: str, interview_id: str, **decided
     if not connection.execute(change).rowcount:
         first = card_decisions.insert().values(card=card_id, interview=interview_id, **decided)
         connection.execute(first)
+    if status := decided.get("review_status"):
+        connection.execute(cards.update().filter_by(id=card_id).values(review_status=status))
 
 
 def limited(text: str | None, limit: int, what: str) -> str | None:
@@ -222,7 +224,10 @@ def _write_cards(
     connection.execute(cards.delete().filter_by(interview=record.id))
     if now:
         new = [_new_row(card, position, reader) for position, card in enumerate(now)]
-        _insert(connection, [row | _carried(row, rows) for row in new])
+        statuses = {d.card: d.review_status for d in decisions}
+        for row in new:
+            row |= _carried(row, rows) | {"review_status": statuses.get(row["id"], "needs_review")}
+        _insert(connection, new)
 
 
 def _insert(connection: sa.Connection, rows: list[dict[str, Any]]) -> None:

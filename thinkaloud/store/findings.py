@@ -20,6 +20,7 @@ from thinkaloud.errors import BadInput
 from thinkaloud.store.evidence import decide, limited, locate_card
 from thinkaloud.store.groupings import (
     CARDS,
+    DECIDED_CARDS,
     DESCRIPTION,
     Row,
     absorb,
@@ -41,6 +42,8 @@ from thinkaloud.store.schema import (
 MAX_TITLE_CHARS = 300
 
 _COUNTER = [each for each in get_args(SignalType) if role_of(each) == "counter"]
+IS_EVIDENCE = cards.c.signal_type.not_in(_COUNTER)
+_MET_IT = cards.c.signal_type != "recovery_success"
 _PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 
 
@@ -238,10 +241,11 @@ def _tallied(
         .where(findings.c.id == only if only else findings.c.merged_into.is_(None))
     )
     tallies = {row.finding: row for row in connection.execute(_tallies(study, simulated, only))}
+    repeats = dict(connection.execute(_repeats(study, simulated, only)).all())
     total = _participant_total(connection, study, simulated)
     for row in connection.execute(described):
         tally = tallies.get(row.id)
-        people = tally.people if tally else 0
+        people, severity, confidence, card_count = tally[1:] if tally else (0, 0, 0, 0)
         total = max(total, people)  # An interview may have ended between two queries.
         description = DESCRIPTION.validate_python(row.description)
         named: dict[str, Any] = vars(description) | {"title": row.title or description.title}
@@ -252,45 +256,55 @@ def _tallied(
             simulated=row.simulated,
             research_state=row.research_state or "draft",
             evidence_ids=(),
-            interview_count=int(tally.interviews) if tally else 0,
+            interview_count=people + repeats.get(row.id, 0),
             participant_count=people,
             participant_total=total,
-            priority=_priority(tally, total),
+            priority=Priority.of(people, total, severity, confidence),
         )
-        yield finding, int(tally.cards) if tally and people else 0
-
-
-def _priority(tally: Row | None, participant_total: int) -> Priority:
-    if tally is None or not tally.people:
-        return Priority.of((), participant_total)
-    typical = Priority.of([("", tally.severity, tally.confidence)], participant_total)
-    return replace(typical, reach=max(0.0001, round(tally.people / participant_total, 4)))
+        yield finding, int(card_count) if people else 0
 
 
 def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[*tuple[Any, ...]]:
     """Each participant counts once, with their most intense and their surest card."""
-    met_it = cards.c.signal_type != "recovery_success"
     each = (
         sa.select(
             cards.c.finding,
             sa.func.count().label("cards"),
-            sa.func.count(cards.c.interview.distinct()).filter(met_it).label("interviews"),
-            sa.func.max(cards.c.intensity).filter(met_it).label("worst"),
-            sa.func.max(cards.c.confidence).filter(met_it).label("surest"),
+            sa.func.max(cards.c.intensity).filter(_MET_IT).label("worst"),
+            sa.func.max(cards.c.confidence).filter(_MET_IT).label("surest"),
         )
         .select_from(CARDS)
-        .where(_linked(study, simulated, only), cards.c.signal_type.not_in(_COUNTER))
+        .where(_linked(study, simulated, only), IS_EVIDENCE)
         .group_by(_PARTICIPANT, cards.c.finding)
         .subquery()
     )
     return sa.select(
         each.c.finding,
-        sa.func.sum(each.c.cards).label("cards"),
-        sa.func.sum(each.c.interviews).label("interviews"),
-        sa.func.count(each.c.worst).label("people"),
-        sa.func.avg(each.c.worst).label("severity"),
-        sa.func.avg(each.c.surest).label("confidence"),
+        sa.func.count(each.c.worst),
+        sa.func.avg(each.c.worst),
+        sa.func.avg(each.c.surest),
+        sa.func.sum(each.c.cards),
     ).group_by(each.c.finding)
+
+
+def _repeats(study: str | None, simulated: bool, only: str | None) -> sa.Select[str, int]:
+    """How many more interviews than people met each finding. Few people come back, so this is
+    far cheaper than telling interviews apart among all the cards."""
+    label = interviews.c.participant
+    came_back = (
+        sa.select(label)
+        .where(counted_interviews(study, simulated), label != "")
+        .group_by(label)
+        .having(sa.func.count() > 1)
+        .correlate(None)
+    )
+    more = sa.func.count(interviews.c.id.distinct()) - sa.func.count(label.distinct())
+    return (
+        sa.select(cards.c.finding, more)
+        .select_from(CARDS)
+        .where(_linked(study, simulated, only), IS_EVIDENCE, _MET_IT, label.in_(came_back))
+        .group_by(cards.c.finding)
+    )
 
 
 def _linked(study: str | None, simulated: bool, only: str | None) -> sa.ColumnElement[bool]:
@@ -336,7 +350,7 @@ def _clean_runs(
     """By task and page. One clean run speaks against every finding on its way."""
     query = (
         sa.select(cards.c.segment, visits.c.route, cards.c.id)
-        .select_from(CARDS.join(visits, visits.c.interview == cards.c.interview))
+        .select_from(DECIDED_CARDS.join(visits, visits.c.interview == cards.c.interview))
         .where(counted_cards(study, simulated), cards.c.signal_type == "smooth_completion")
         .where(card_decisions.c.pinned.is_not(True))
         .order_by(cards.c.id)

@@ -34,24 +34,31 @@ CARD = TypeAdapter(Card)
 TRAITS = TypeAdapter(Traits)
 DESCRIPTION = TypeAdapter(Description)
 
-CARDS = cards.join(interviews).outerjoin(card_decisions, card_decisions.c.card == cards.c.id)
-"""Each card with its interview and whatever was decided about it."""
+CARDS = cards.join(interviews)
+DECIDED_CARDS = CARDS.outerjoin(card_decisions, card_decisions.c.card == cards.c.id)
+
+HUMAN_KINDS = ("live", "imported")
+STANDING = cards.c.review_status != "dismissed"
+
+_PLACED_BY_HAND = (
+    sa.exists()
+    .where(card_decisions.c.card == cards.c.id, card_decisions.c.pinned_to.is_not(None))
+    .correlate(cards)
+)
+ABOUT_PRODUCT = (cards.c.target_surface == "product_under_test") | (
+    (cards.c.target_surface == "ambiguous_needs_review")
+    & ((cards.c.review_status == "published") | _PLACED_BY_HAND)
+)
+"""A card of unclear subject waits until a person has published or placed it."""
 
 
 def counted_interviews(study: str | None, simulated: bool) -> sa.ColumnElement[bool]:
-    kinds = ("simulated",) if simulated else ("live", "imported")
+    kinds = ("simulated",) if simulated else HUMAN_KINDS
     return (interviews.c.study == study) & interviews.c.kind.in_(kinds) & ~interviews.c.excluded
 
 
 def counted_cards(study: str | None, simulated: bool) -> sa.ColumnElement[bool]:
-    """A card of unclear subject waits until a person has published or placed it."""
-    status = sa.func.coalesce(card_decisions.c.review_status, "needs_review")
-    vouched_for = (status == "published") | card_decisions.c.pinned_to.is_not(None)
-    surface = cards.c.target_surface
-    about_product = (surface == "product_under_test") | (
-        (surface == "ambiguous_needs_review") & vouched_for
-    )
-    return counted_interviews(study, simulated) & (status != "dismissed") & about_product
+    return counted_interviews(study, simulated) & STANDING & ABOUT_PRODUCT
 
 
 @contextmanager
@@ -101,7 +108,7 @@ class GroupingStore:
         columns = (cards.c.card, cards.c.traits, cards.c.vector, cards.c.finding, cards.c.changed)
         counted = (
             sa.select(*columns, card_decisions.c.pinned, card_decisions.c.pinned_to)
-            .select_from(CARDS)
+            .select_from(DECIDED_CARDS)
             .where(counted_cards(study, simulated))
             .order_by(interviews.c.started_at, interviews.c.id, cards.c.position)
         )

@@ -11,8 +11,15 @@ from capture.record import Kind
 from extraction.cards import Card, SignalType, TargetSurface
 from thinkaloud.store.deliveries import RESOLVED
 from thinkaloud.store.evidence import ReviewStatus, decide, locate_card
-from thinkaloud.store.groupings import CARD, CARDS, Row, changing
-from thinkaloud.store.listings import HUMAN_KINDS, REVIEW_STATUS
+from thinkaloud.store.groupings import (
+    CARD,
+    CARDS,
+    DECIDED_CARDS,
+    HUMAN_KINDS,
+    STANDING,
+    Row,
+    changing,
+)
 from thinkaloud.store.paging import Page
 from thinkaloud.store.schema import (
     card_decisions,
@@ -75,13 +82,17 @@ class Inbox:
         self._engine = engine
 
     def search(self, filters: Filters, order: Order, limit: int, offset: int) -> Page[Evidence]:
-        matching = sa.select(cards.c.id).select_from(CARDS).where(*_conditions(filters))
+        whose, which = [*_of_interviews(filters)], [*_of_cards(filters)]
+        matching = sa.select(cards.c.id).select_from(CARDS).where(*whose, *which)
         page = matching.order_by(*_ORDERS[order]).limit(limit).offset(offset)
+        # With a join, SQLite would read an interview's wide row for each of its cards.
+        theirs = cards.c.interview.in_(sa.select(interviews.c.id).where(*whose))
+        count = sa.select(sa.func.count()).where(theirs, *which)
         with self._engine.connect() as connection:
             ids = list(connection.scalars(page))
             total = offset + len(ids)
             if len(ids) == limit or (offset and not ids):  # A short page has seen the end.
-                total = connection.scalar(matching.with_only_columns(sa.func.count())) or 0
+                total = connection.scalar(count) or 0
         return Page.of(self.get(ids), total, offset)
 
     def get(self, card_ids: Collection[str]) -> list[Evidence]:
@@ -95,7 +106,7 @@ class Inbox:
     @contextmanager
     def undoable(self, card_id: str) -> Iterator[None]:
         """Remembers how the card stood, if what is done to it inside succeeds."""
-        query = sa.select(cards.c.interview, cards.c.finding, *_DECIDED).select_from(CARDS)
+        query = sa.select(cards.c.interview, cards.c.finding, *_DECIDED).select_from(DECIDED_CARDS)
         with self._engine.connect() as connection:
             before = connection.execute(query.where(cards.c.id == card_id)).one()._asdict()
         yield
@@ -125,7 +136,7 @@ class Inbox:
 
 
 _DECIDED = (
-    REVIEW_STATUS.label("review_status"),
+    cards.c.review_status,
     card_decisions.c.reason,
     card_decisions.c.annotation,
     sa.func.coalesce(card_decisions.c.pinned, False).label("pinned"),
@@ -138,7 +149,7 @@ _EVIDENCE = (
     .add_columns(interviews.c.study, interviews.c.participant, interviews.c.kind)
     .add_columns(interviews.c.timed, findings.c.description, finding_decisions.c.title)
     .select_from(
-        CARDS.outerjoin(findings, findings.c.id == cards.c.finding).outerjoin(
+        DECIDED_CARDS.outerjoin(findings, findings.c.id == cards.c.finding).outerjoin(
             finding_decisions, finding_decisions.c.finding == cards.c.finding
         )
     )
@@ -153,20 +164,25 @@ _ORDERS = {
 }
 
 
-def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+def _of_interviews(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    if filters.study is not None:
+        yield interviews.c.study == filters.study
+    if filters.interview_id is not None:
+        yield interviews.c.id == filters.interview_id
+    else:
+        yield interviews.c.kind.in_(("simulated",) if filters.simulated else HUMAN_KINDS)
+        yield ~interviews.c.excluded
+
+
+def _of_cards(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
     for column, wanted in (
-        (interviews.c.study, filters.study),
-        (cards.c.interview, filters.interview_id),
         (cards.c.finding, filters.finding_id),
         (cards.c.signal_type, filters.signal_type),
         (cards.c.target_surface, filters.surface),
     ):
         if wanted is not None:
             yield column == wanted
-    yield REVIEW_STATUS.in_((filters.status,) if filters.status else ("needs_review", "published"))
-    if filters.interview_id is None:
-        yield interviews.c.kind.in_(("simulated",) if filters.simulated else HUMAN_KINDS)
-        yield ~interviews.c.excluded
+    yield cards.c.review_status == filters.status if filters.status else STANDING
     if filters.linked is not None:
         yield cards.c.finding.is_not(None) if filters.linked else cards.c.finding.is_(None)
     if filters.resolved is not None:
@@ -174,7 +190,8 @@ def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
     if words := (filters.text or "").split():
         said = (card_words.c.words.contains(folded(word), autoescape=True) for word in words)
         noted = (card_decisions.c.annotation.icontains(word, autoescape=True) for word in words)
-        yield cards.c.id.in_(sa.select(card_words.c.card).where(*said)) | sa.and_(*noted)
+        in_card = sa.select(card_words.c.card).where(*said)
+        yield cards.c.id.in_(in_card.union_all(sa.select(card_decisions.c.card).where(*noted)))
 
 
 def _evidence(row: Row) -> Evidence:

@@ -1,6 +1,7 @@
 """Lists of studies and interviews, with their counts. No query here is made once a row."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -10,16 +11,14 @@ import sqlalchemy as sa
 from capture.events import FinalStatus
 from capture.record import Kind
 from thinkaloud.store.chores import chores, extraction_failures
-from thinkaloud.store.groupings import CARDS, Row
+from thinkaloud.store.findings import IS_EVIDENCE
+from thinkaloud.store.groupings import ABOUT_PRODUCT, CARDS, HUMAN_KINDS, STANDING, Row
 from thinkaloud.store.interviews import RUNNING
 from thinkaloud.store.paging import Page
-from thinkaloud.store.schema import card_decisions, cards, entries, interviews
+from thinkaloud.store.schema import cards, entries, findings, interviews
 
 InterviewStatus = Literal["running"] | FinalStatus
 Extraction = Literal["pending", "done", "failed"]
-
-HUMAN_KINDS = ("live", "imported")
-REVIEW_STATUS = sa.func.coalesce(card_decisions.c.review_status, "needs_review")
 
 
 @dataclass(frozen=True)
@@ -55,26 +54,22 @@ class Listings:
         self._engine = engine
 
     def study_counts(self, handle: str | None = None) -> dict[str, StudyCounts]:
-        study, count = interviews.c.study, sa.func.count
-        counted = interviews.c.kind.in_(HUMAN_KINDS) & ~interviews.c.excluded
-        held = sa.select(
-            study,
-            count().label("interviews"),
-            count().filter(interviews.c.status == RUNNING).label("running"),
-        )
-        found = sa.select(
-            study,
-            count().label("evidence"),
-            count().filter(REVIEW_STATUS == "needs_review").label("needs_review"),
-            count(cards.c.finding.distinct()).label("findings"),
-        )
         counts: dict[str, dict[str, int]] = defaultdict(dict)
         with self._engine.connect() as connection:
-            for query in (held, found.select_from(CARDS).where(REVIEW_STATUS != "dismissed")):
-                query = query.where(counted, study == handle if handle else study.is_not(None))
+            for query in _COUNTS:
+                study = query.selected_columns.study
+                query = query.where(study == handle if handle else study.is_not(None))
                 for row in connection.execute(query.group_by(study)).mappings():
                     counts[row["study"]].update({k: v for k, v in row.items() if k != "study"})
         return {handle: StudyCounts(**each) for handle, each in counts.items()}
+
+    def enrolled_with(self, interview_id: str) -> Sequence[tuple[str, str | None, Kind]]:
+        """The id, participant and kind of every interview in this one's study, oldest first."""
+        each = interviews.c
+        query = sa.select(each.id, each.participant, each.kind).order_by(each.started_at, each.id)
+        with self._engine.connect() as connection:
+            study = connection.scalar(sa.select(each.study).filter_by(id=interview_id))
+            return connection.execute(query.filter_by(study=study)).all()
 
     def interviews(self, limit: int, offset: int, **equal: object) -> Page[InterviewSummary]:
         """Newest first. A filter of None is no filter."""
@@ -89,6 +84,28 @@ class Listings:
             return Page.of([_summary(row) for row in rows], connection.scalar(total) or 0, offset)
 
 
+_OF_PEOPLE = interviews.c.kind.in_(HUMAN_KINDS) & ~interviews.c.excluded
+_ITS_EVIDENCE = (
+    sa.select(cards.c.id)
+    .select_from(CARDS)
+    .where(cards.c.finding == findings.c.id, _OF_PEOPLE, STANDING, ABOUT_PRODUCT, IS_EVIDENCE)
+)
+_COUNTS = (
+    sa.select(
+        interviews.c.study,
+        sa.func.count().label("interviews"),
+        sa.func.count().filter(interviews.c.status == RUNNING).label("running"),
+    ).where(_OF_PEOPLE),
+    sa.select(
+        interviews.c.study,
+        sa.func.count().label("evidence"),
+        sa.func.count().filter(cards.c.review_status == "needs_review").label("needs_review"),
+    )
+    .select_from(CARDS)
+    .where(_OF_PEOPLE, STANDING),
+    sa.select(findings.c.study, sa.func.count().label("findings")).where(_ITS_EVIDENCE.exists()),
+)
+
 _SUMMARIES = sa.select(
     *(column for column in interviews.c if column.name not in ("script", "token_hash")),
     extraction_failures.c.cause,
@@ -97,8 +114,8 @@ _SUMMARIES = sa.select(
     .scalar_subquery()
     .label("duration_ms"),
     sa.select(sa.func.count())
-    .select_from(cards.outerjoin(card_decisions, card_decisions.c.card == cards.c.id))
-    .where(cards.c.interview == interviews.c.id, REVIEW_STATUS != "dismissed")
+    .select_from(cards)
+    .where(cards.c.interview == interviews.c.id, STANDING)
     .scalar_subquery()
     .label("evidence_count"),
     interviews.c.id.in_(sa.select(chores.c.subject).filter_by(kind="extract")).label("queued"),

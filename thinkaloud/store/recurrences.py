@@ -24,12 +24,20 @@ from thinkaloud.store.deliveries import (
     deliveries,
     resolutions,
 )
-from thinkaloud.store.groupings import CARD, CARDS, TRAITS, Row, counted_cards, counted_interviews
+from thinkaloud.store.groupings import (
+    CARD,
+    CARDS,
+    STANDING,
+    TRAITS,
+    Row,
+    changing,
+    counted_cards,
+    counted_interviews,
+)
 from thinkaloud.store.outbox import LetterStatus, outbox
 from thinkaloud.store.paging import Page
 from thinkaloud.store.schema import (
     UtcTime,
-    card_decisions,
     cards,
     extractions,
     finding_decisions,
@@ -60,12 +68,11 @@ recurrences = sa.Table(
 _PERSON = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 # An import's start is the moment of importing, which says nothing of when it was recorded.
 _DATED = (interviews.c.kind == "live") & ~interviews.c.excluded
-_STANDING = sa.func.coalesce(card_decisions.c.review_status, "") != "dismissed"
 _AFTER_FIX = interviews.c.started_at > deliveries.c.fixed_at
 _RECURRENCES = CARDS.join(recurrences, recurrences.c.card == cards.c.id).join(
     DELIVERIES, deliveries.c.id == recurrences.c.delivery
 )
-_SHOWN = _DATED & _STANDING & (_AFTER_FIX | (recurrences.c.status != "candidate"))
+_SHOWN = _DATED & STANDING & (_AFTER_FIX | (recurrences.c.status != "candidate"))
 _ITEM = (cards.c.card, cards.c.traits, cards.c.vector, cards.c.finding)
 
 
@@ -104,7 +111,7 @@ class RecurrenceStore:
                 )
             )
             .where(cards.c.finding == FINDING_NOW, cards.c.vector.is_not(None))
-            .where(_STANDING, ~interviews.c.excluded)
+            .where(STANDING, ~interviews.c.excluded)
             .order_by(deliveries.c.id, cards.c.id)
         )
         resolved: dict[tuple[str, str, datetime], list[Item]] = defaultdict(list)
@@ -127,7 +134,7 @@ class RecurrenceStore:
         """A decision is about an interview and a fix, and outlives any change in the cards."""
         in_study = sa.select(interviews.c.id).where(interviews.c.study == study)
         undecided = recurrences.delete().filter_by(status="candidate")
-        with self._engine.begin() as connection:
+        with changing(self._engine, study) as connection:  # so nobody present is being erased
             connection.execute(undecided.where(recurrences.c.interview.in_(in_study)))
             present = set(connection.scalars(in_study))
             for match in (each for each in found if each.interview_id in present):
@@ -159,6 +166,13 @@ class RecurrenceStore:
         found = [StoredRecurrence(*row) for row in self._rows(newest.limit(limit).offset(offset))]
         return Page.of(found, self._rows(query.with_only_columns(sa.func.count()))[0][0], offset)
 
+    def waiting(self) -> dict[str, int]:
+        """How many candidates each finding has. The finding with the newest comes first."""
+        query = _listed().with_only_columns(FINDING_NOW, sa.func.count()).group_by(FINDING_NOW)
+        query = query.where(recurrences.c.status == "candidate")
+        newest = query.order_by(sa.func.max(interviews.c.started_at).desc(), FINDING_NOW)
+        return {row[0]: row[1] for row in self._rows(newest)}
+
     def titles(self, finding_ids: Collection[str]) -> dict[str, str]:
         query = sa.select(findings.c.id, finding_decisions.c.title, findings.c.description)
         rows = self._rows(query.outerjoin(finding_decisions).where(findings.c.id.in_(finding_ids)))
@@ -181,7 +195,7 @@ class RecurrenceStore:
         met = sa.select(_PERSON).select_from(CARDS).where(counted_cards(fixed.study, False), before)
         silent = ("no_issue_found", "smooth_completion", "recovery_success")
         met = met.where(cards.c.finding == fixed.finding, cards.c.signal_type.not_in(silent))
-        again = sa.select(_PERSON).select_from(_RECURRENCES).where(since, _STANDING)
+        again = sa.select(_PERSON).select_from(_RECURRENCES).where(since, STANDING)
         again = again.where(recurrences.c.delivery == fixed.id)
         sure = (recurrences.c.status == "confirmed") | (recurrences.c.id == confirming)
         hit_before, confirmed = self._people(met), self._people(again.where(sure))
