@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import PurePath
 
 from capture.events import AssistantSaid, ParticipantSaid
 from capture.importing.names import bare, is_placeholder
-from capture.record import Record
+from capture.record import Kind, Record
 
 # Indic and Thai letters with their vowel signs, which `\w` leaves out.
 _SIGNS = r"[\u0900-\u0963\u0971-\u0dff\u0e01-\u0e4e]"
 _WORD = re.compile(rf"(?:[^\W\d_]|{_SIGNS}){{2,}}")
+_CODE = re.compile(r"P[0-9]{1,4}")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]")
 _TOKEN = re.compile(rf"(?:[^\W_]|{_SIGNS})+")
@@ -31,26 +32,37 @@ _ALSO_WORDS = """will mark may bill grace hope art max page price long young whi
 _NEVER, _ONLY_CAPITALISED = frozenset(_NOT_NAMES.split()), frozenset(_ALSO_WORDS.split())
 
 
+def codes_of(interviews: Sequence[tuple[str, str | None, Kind]]) -> dict[str, str]:
+    """From each one's id, participant and kind, oldest first. Someone labelled `P7` stays `P7`,
+    and no one else gets that number."""
+    people = (label for _, label, kind in interviews if kind in ("live", "imported"))
+    codes = {("P", label): label for label in people if label and _CODE.fullmatch(label)}
+    taken = {int(label[1:]) for label in codes.values()}
+    free = {"P": (number for number in count(1) if number not in taken), "S": count(1)}
+    by_interview: dict[str, str] = {}
+    for interview_id, label, kind in interviews:
+        if kind != "preview":
+            letter = "S" if kind == "simulated" else "P"
+            if (person := (letter, label or interview_id)) not in codes:
+                codes[person] = f"{letter}{next(free[letter])}"
+            by_interview[interview_id] = codes[person]
+    return by_interview
+
+
 class People:
     """Numbers go by first interview, so give every interview, the excluded too: then excluding
     one renumbers nobody, and that person's name is still known when someone else says it."""
 
     def __init__(self, records: Sequence[Record]) -> None:
-        self._codes: dict[str, str] = {}
+        records = sorted(records, key=lambda record: (record.started_at, record.id))
+        self._codes = codes_of([(each.id, each.participant, each.kind) for each in records])
         self._any_case: dict[str, str] = {}
         self._capitalised: dict[str, str] = {}
         self._phrases: dict[str, str] = {}
         self._full_names: dict[tuple[str, str], str] = {}
-        series: dict[str, dict[str, int]] = {"P": {}, "S": {}}
         everyday = _everyday_words(records)
-        for record in sorted(records, key=lambda record: (record.started_at, record.id)):
-            if record.kind == "preview":
-                continue
-            letter = "S" if record.kind == "simulated" else "P"
-            numbers = series[letter]
-            number = numbers.setdefault(record.participant or record.id, len(numbers) + 1)
-            self._codes[record.id] = f"{letter}{number}"
-            if letter == "P":
+        for record in records:
+            if record.kind in ("live", "imported"):
                 self._learn(record, everyday)
 
     def code(self, interview_id: str) -> str:

@@ -13,6 +13,17 @@ from capture.screen import STILL_MS
 from extraction.formats import clock, duration, shorten
 from extraction.report import paths, wording
 
+# Trackers look for these in the rendered text, where no backslash is left to stop them.
+_REFERENCE = re.compile(
+    r"""
+      @                                         # @ada, ada@example.com
+    | \#(?=\w)                                  # #12, acme/shop#12
+    | \b(?:[A-Z][A-Z0-9]+|(?i:gh))-(?=\d)       # ENG-12, GH-12
+    | (?i:\b(?:github|linear)(?=\.(?:com|app))) # an issue's or a person's address
+    """,
+    re.VERBOSE,
+)
+
 
 class _Verbatim(str):
     """One line of an indented code block, where Markdown reads nothing as markup."""
@@ -24,12 +35,11 @@ def render(template: str, **values: object) -> str:
 
 
 def as_markdown_text(value: object) -> str:
-    """On one line, with whatever could start markup or a link escaped."""
-    text = " ".join(str(value).split())
+    """On one line, with whatever could start markup or a link escaped. An unseen word joiner
+    breaks up whatever would mention someone or refer to an issue."""
+    text = _REFERENCE.sub("\\g<0>\u2060", " ".join(str(value).split()))
     text = re.sub(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.|^[-+=]", r"\\\g<0>", text, flags=re.I)
-    text = re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
-    # GitHub links addresses and mentions even when escaped; a word joiner stops it, unseen.
-    return text.replace("@", "@\u2060")
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
 
 
 @cache

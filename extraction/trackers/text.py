@@ -26,7 +26,7 @@ LEAD_UP_SHOWN = 5
 _ROUTE = re.compile(r"(?<!\S)/\S*[^\s,;.]")
 _JOINER = "\u2060"
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Trackers look for these in the rendered text, where no backslash is left to stop them.
+# More than a report breaks up: in an issue, nothing that anyone said may become a link.
 _LINKABLE = re.compile(
     r"""
       \#(?=\w)                          # #12, acme/shop#12

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from mcp import Client
 
 from capture import events
+from extraction.report.rendering import as_markdown_text
 from extraction.trackers.text import as_text, as_title
 from tests.support.app import PROGRAM, environment, thinkaloud
 from tests.support.github_stand_in import SECONDARY_LIMIT
@@ -86,6 +87,24 @@ def test_a_quote_or_title_can_ping_link_and_mark_up_nothing(text):
     live = r"@\w|#\d|[A-Z]-\d|://|\w\.(com|app|test)|[0-9a-f]{12}|:\w+:"
     assert not re.search(live, shown)
     assert not re.search(f"{live}|`", as_title(text))
+
+
+def test_a_report_pasted_into_a_tracker_mentions_and_refers_to_nothing():
+    said = f"{HOSTILE[0]} gh-3 https://GitHub.com/acme/shop/issues/4 linear.app/acme/profiles/ada"
+    shown = MarkdownIt().renderInline(as_markdown_text(said))
+    assert shown.replace("\u2060", "") == said
+    assert not re.search(r"@\w|#\d|[A-Z]-\d|github\.com|linear\.app", shown, re.IGNORECASE)
+    assert as_markdown_text("mobile-3 on 2026-01-02") == "mobile-3 on 2026-01-02"
+
+
+def test_an_issue_calls_people_what_their_pages_do(workspace, linear):
+    labels = {"a": "Maria Rossi", "b": "P1", "c": "P12", "d": None}
+    people = (replace(booking(id, says=WORDS), participant=label) for id, label in labels.items())
+    body = workspace.routing.preview(reviewed(workspace, *people)).body
+    cited = re.findall(r"\[(P\d+) at [\d:]+\]\(\S+/evidence/(\w+)\)", body)
+    called = {workspace.evidence.get(card).interview_id: code for code, card in cited}
+    assert called == {"a": "P2", "b": "P1", "c": "P12", "d": "P3"}
+    assert called == {id: workspace.interviews.code(id) for id in labels}
 
 
 def test_page_text_and_titles_are_made_harmless_too(workspace, github):

@@ -63,20 +63,20 @@ def candidates(visit: Visit) -> web.Response:
     """Those still to judge come a finding at a time, under that finding's denominator."""
     recurrence = visit.workspace.recurrence
     status: RecurrenceStatus = visit.choice("status", get_args(RecurrenceStatus)) or "candidate"
-    found = visit.listing(partial(recurrence.list, status=status), CANDIDATES_SHOWN)
-    shown, watch = found.items, None
-    titles = {each.finding_id: each.finding_title for each in shown if status == "candidate"}
-    if titles:
-        watch = recurrence.watch(visit.choice("finding", titles) or next(iter(titles)))
-        shown = tuple(each for each in shown if each.finding_id == watch.finding_id)
-    cards = [card for each in shown for card in (each.evidence, each.resolved_evidence)]
+    waiting = recurrence.waiting() if status == "candidate" else {}
+    chosen = visit.optional("finding")
+    if waiting and chosen not in waiting:
+        chosen = next(iter(waiting))
+    found = visit.listing(partial(recurrence.list, chosen, status), CANDIDATES_SHOWN)
+    cards = [card for each in found.items for card in (each.evidence, each.resolved_evidence)]
     return visit.page(
         "recurrence.html",
         status=status,
-        listing=found,
-        candidates=shown,
-        watch=watch,
-        titles=titles,
+        candidates=found,
+        watch=recurrence.watch(chosen, limit=1) if chosen else None,
+        others={
+            visit.workspace.findings.heading(id): n for id, n in waiting.items() if id != chosen
+        },
         recorded=recorded(visit, filter(None, cards)),
     )
 

@@ -10,6 +10,7 @@ from thinkaloud.errors import BadInput
 from thinkaloud.pages.findings import findings_beside
 from thinkaloud.pages.media import recorded
 from thinkaloud.pages.visits import Routes, Visit, see
+from thinkaloud.pages.wording import INBOX_VIEWS
 from thinkaloud.store.evidence import ReviewStatus
 from thinkaloud.store.inbox import Order
 
@@ -20,12 +21,13 @@ routes = Routes()
 
 @routes.get("/inbox")
 def inbox(visit: Visit) -> web.Response:
-    status: ReviewStatus = visit.choice("status", get_args(ReviewStatus)) or "needs_review"
+    shown = visit.choice("status", INBOX_VIEWS) or "needs_review"
     search = partial(
         visit.workspace.evidence.list,
         q=visit.optional("q"),
         study=visit.optional("study"),
-        status=None if visit.given("status") == "standing" else status,
+        status=shown if shown in get_args(ReviewStatus) else None,
+        resolved={"resolved": True, "unresolved": False}.get(shown),
         signal_type=visit.choice("type", get_args(SignalType)),
         simulated=bool(visit.given("simulated")),
         order=visit.choice("order", get_args(Order)) or "newest",
@@ -35,14 +37,24 @@ def inbox(visit: Visit) -> web.Response:
     # `at` is where a card stood that has just left the list.
     at = ids.index(visit.given("card")) if visit.given("card") in ids else visit.number("at")
     return visit.page(
-        "inbox.html", cards=cards, at=min(at, len(ids) - 1), recorded=recorded(visit, cards.items)
+        "inbox.html",
+        cards=cards,
+        at=min(at, len(ids) - 1),
+        recorded=recorded(visit, cards.items),
+        resolved=visit.workspace.recurrence.resolved(ids),
     )
 
 
 @routes.get("/evidence/{id}")
 def one_card(visit: Visit) -> web.Response:
     card = visit.workspace.evidence.get(visit.named["id"])
-    return visit.page("card.html", card=card, recorded=recorded(visit, [card]))
+    return visit.page(
+        "card.html",
+        card=card,
+        recorded=recorded(visit, [card]),
+        resolved=visit.workspace.recurrence.resolved([card.id]),
+        code=visit.workspace.interviews.code(card.interview_id),
+    )
 
 
 @routes.post("/evidence/{id}/publish")

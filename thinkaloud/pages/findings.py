@@ -16,6 +16,7 @@ from thinkaloud.store.paging import Page
 from thinkaloud.workspace.findings import EVIDENCE_PAGE_SIZE, FindingDetail, FindingSummary
 
 SHOWN_OF_EACH = 10
+RECURRENCES_SHOWN = 3
 MAX_CHOICES = 1000
 MAX_SPLIT_CHOICES = 200
 
@@ -45,7 +46,8 @@ def ranked(visit: Visit) -> web.Response:
 def one_finding(visit: Visit) -> web.Response:
     finding, evidence = _with_evidence(visit, EVIDENCE_PAGE_SIZE)
     delivery = visit.workspace.routing.delivery(finding.id)
-    watch = visit.workspace.recurrence.watch(finding.id) if delivery.fixed_at else None
+    recurrence = visit.workspace.recurrence
+    watch = recurrence.watch(finding.id, RECURRENCES_SHOWN) if delivery.fixed_at else None
     again = [candidate.evidence for candidate in watch.candidates.items] if watch else []
     trackers, mistake = connected_trackers(visit)
     return visit.page(
@@ -53,7 +55,7 @@ def one_finding(visit: Visit) -> web.Response:
         finding=finding,
         evidence=evidence,
         recorded=recorded(visit, [*evidence.items, *finding.counter_evidence.items, *again]),
-        resolved=visit.workspace.recurrence.resolved([card.id for card in evidence.items]),
+        resolved=recurrence.resolved([card.id for card in evidence.items]),
         delivery=delivery,
         watch=watch,
         trackers=trackers,

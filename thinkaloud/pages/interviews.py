@@ -37,7 +37,10 @@ def one_interview(visit: Visit) -> web.Response:
         if card.review_status != "dismissed":
             quoting[card.utterance_id].append(card)
     view = view_of(visit, summary.id)
-    return visit.page("interview.html", summary=summary, view=view, cards=cards, quoting=quoting)
+    code = visit.workspace.interviews.code(summary.id)
+    return visit.page(
+        "interview.html", summary=summary, view=view, cards=cards, quoting=quoting, code=code
+    )
 
 
 @routes.get(f"{_UTTERANCE}/correct")

@@ -104,7 +104,7 @@ class Visit:
         return {
             "inbox": sum(each.needs_review for each in counts),
             "live": sum(each.running for each in counts),
-            "recurrence": self.workspace.recurrence.list(status="candidate", limit=1).total,
+            "recurrence": sum(self.workspace.recurrence.waiting().values()),
             "notices": self.workspace.care.erasures(unacknowledged=True, limit=1).total,
         }
 

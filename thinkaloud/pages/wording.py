@@ -5,6 +5,11 @@ from datetime import UTC, datetime
 from extraction.report.wording import day
 
 REVIEW_STATUSES = {"needs_review": "To review", "published": "Published", "dismissed": "Dismissed"}
+INBOX_VIEWS = REVIEW_STATUSES | {
+    "standing": "All but dismissed",
+    "resolved": "Resolved by a fix",
+    "unresolved": "Not resolved",
+}
 ORDERS = {"newest": "Newest first", "intensity": "Most intense", "confidence": "Surest first"}
 RESEARCH_STATES = {"draft": "Draft", "reviewed": "Reviewed", "closed": "Closed"}
 DELIVERY_STATES = {

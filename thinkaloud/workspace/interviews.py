@@ -19,6 +19,7 @@ from capture.events import (
 )
 from capture.moments import Checkpoint
 from capture.record import Entry, Kind, Record
+from extraction.report.people import codes_of
 from extraction.report.summary import Interview, summarise
 from thinkaloud.errors import BadInput
 from thinkaloud.store.evidence import limited
@@ -186,6 +187,10 @@ class Interviews(Area):
         if found := self._store.listings.interviews(1, 0, id=interview_id).items:
             return found[0]
         raise self._missing(interview_id)
+
+    def code(self, interview_id: str) -> str | None:
+        """What reports and issues call its participant. A preview is in neither."""
+        return codes_of(self._store.listings.enrolled_with(interview_id)).get(interview_id)
 
     def record(self, interview_id: str) -> Record:
         if stored := self._store.interviews.get(interview_id):

@@ -67,7 +67,7 @@ class Recurrence(Area):
         return Page(self._candidates(page.items), page.total, page.has_more)
 
     @operation("GET /findings/{finding_id}/recurrence", "findings:read", tool=True)
-    def watch(self, finding_id: str) -> Watch:
+    def watch(self, finding_id: str, limit: Limit = PAGE_SIZE) -> Watch:
         """Say how many people have met a problem since its fix, of how many, and how many did
         before."""
         finding = self._workspace.findings.heading(finding_id)
@@ -78,7 +78,7 @@ class Recurrence(Area):
             fixed_at=fixed.fixed_at if fixed else None,
             summary=comparison.sentence if comparison else None,
             comparison=comparison,
-            candidates=self.list(finding.id),
+            candidates=self.list(finding.id, limit=limit),
         )
 
     @operation("GET /recurrences/{recurrence_id}/preview", "findings:read")
@@ -118,6 +118,10 @@ class Recurrence(Area):
 
     def get(self, recurrence_id: str) -> Candidate:
         return self._candidates([self._stored(recurrence_id)])[0]
+
+    def waiting(self) -> dict[str, int]:
+        """How many candidates await a decision, by finding."""
+        return self._store.recurrences.waiting()
 
     def resolved(self, evidence_ids: Collection[str]) -> set[str]:
         """Which of these cards a fix has resolved."""
