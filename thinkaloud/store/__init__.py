@@ -29,6 +29,7 @@ from thinkaloud.store.recurrences import RecurrenceStore
 from thinkaloud.store.rehearsals import RehearsalStore
 from thinkaloud.store.sessions import SessionStore
 from thinkaloud.store.studies import StudyStore
+from thinkaloud.store.uploads import UploadStore
 
 DATABASE_NAME = "thinkaloud.db"
 
@@ -65,6 +66,7 @@ class Store:
         self.rehearsals = RehearsalStore(engine)
         self.sessions = SessionStore(engine)
         self.studies = StudyStore(engine)
+        self.uploads = UploadStore(engine)
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
