@@ -50,6 +50,8 @@ class Invitation:
     """Paragraphs to show before anything is captured."""
     has_tasks: bool
     start_url: str | None
+    origins: tuple[str, ...]
+    """With that of `start_url`, the sites that a companion window may hand an interview to."""
     accepting: bool
     """False when the study is full or paused. Interviews under way go on."""
     screener: tuple[Question, ...]
@@ -262,9 +264,10 @@ class Pong:
 @dataclass(frozen=True)
 class Refused:
     """After `unknown_token`, which also follows a withdrawal, the socket closes for good. A
-    `bad_message` is dropped and, if it is a report, acknowledged, so that it is not resent."""
+    `bad_message` is dropped and, if it is a report, acknowledged, so that it is not resent.
+    After `too_many_windows` it closes, and may be opened again."""
 
-    code: Literal["unknown_token", "bad_message"]
+    code: Literal["unknown_token", "bad_message", "too_many_windows"]
     message: str
     type: Literal["refused"] = "refused"
 

@@ -29,6 +29,7 @@ def invitation_to(study: Study, audio_goes: str, *, accepting: bool = True) -> I
         consent=tuple(filter(None, consent)),
         has_tasks=has_tasks,
         start_url=setup.start_url,
+        origins=setup.origins,
         accepting=accepting,
         screener=tuple(
             Question(each.id, each.question, each.type, each.options, each.required)
