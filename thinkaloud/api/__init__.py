@@ -36,4 +36,5 @@ def add_routes(app: web.Application, workspace: Workspace) -> None:
 
     app.add_routes([web.get(f"{PREFIX}/openapi.json", openapi)])
     app.add_routes(endpoint.as_route() for endpoint in endpoints)
+    app.on_cleanup.append(lambda _: workspace.uploads.stop())
     simulation.add_frames_and_limits(app)

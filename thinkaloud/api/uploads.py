@@ -2,7 +2,8 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
 from thinkaloud.api.endpoints import Endpoint
+from thinkaloud.importing import Choices
+from thinkaloud.store.uploads import Upload
 from thinkaloud.workspace import Workspace
 from thinkaloud.workspace.interviews import ImportedInterview
 
@@ -25,6 +28,10 @@ class InterviewsImport(BaseModel):
     language: str | None = None
     interviewers: tuple[str, ...] = Field((), description="Speakers' names, or `none`.")
 
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.study, self.participant, self.language, self.interviewers)
+
 
 def endpoints(workspace: Workspace) -> list[Endpoint]:
     return [
@@ -39,16 +46,41 @@ def endpoints(workspace: Workspace) -> list[Endpoint]:
             ImportedInterview,
             status=201,
             takes_file=True,
-        )
+        ),
+        Endpoint(
+            "POST /uploads",
+            "interviews:write",
+            "uploads_start",
+            "Import a transcript or a recording, sent as the body, in the background. The answer "
+            "comes once the file has arrived.",
+            partial(_start, workspace),
+            InterviewsImport,
+            Upload,
+            status=202,
+            takes_file=True,
+        ),
     ]
 
 
 async def _import(
     workspace: Workspace, request: web.Request, given: InterviewsImport
 ) -> ImportedInterview:
+    choices = given.choices
+    async with _received(workspace, request) as path:
+        return await asyncio.to_thread(workspace.interviews.import_file, path, given.name, choices)
+
+
+async def _start(workspace: Workspace, request: web.Request, given: InterviewsImport) -> Upload:
+    choices = given.choices
+    async with _received(workspace, request) as path:
+        return await workspace.uploads.start(path, given.name, choices)
+
+
+@asynccontextmanager
+async def _received(workspace: Workspace, request: web.Request) -> AsyncIterator[Path]:
     with workspace.interviews.upload() as path:
         await receive(request.content.iter_chunked(1024 * 1024), path, request.content_length)
-        return await asyncio.to_thread(workspace.interviews.import_file, path, **dict(given))
+        yield path
 
 
 async def receive(chunks: AsyncIterable[bytes], path: Path, declared_length: int | None) -> None:

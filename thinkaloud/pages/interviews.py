@@ -25,7 +25,9 @@ def everyone(visit: Visit) -> web.Response:
         study=visit.optional("study"),
         kind=visit.choice("kind", get_args(Kind)),
     )
-    return visit.page("interviews.html", interviews=visit.listing(fetch))
+    # Read first, so that an import which ends meanwhile is in one list or the other.
+    uploads = [each for each in visit.workspace.uploads.list() if each.status != "imported"]
+    return visit.page("interviews.html", uploads=uploads, interviews=visit.listing(fetch))
 
 
 @routes.get("/interviews/{id}")

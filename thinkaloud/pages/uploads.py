@@ -7,11 +7,14 @@ from dataclasses import replace
 
 from aiohttp import BodyPartReader, web
 
+from capture.importing.reading import is_document
 from capture.importing.records import interviewers_of, lines_of
 from thinkaloud.api.uploads import receive
 from thinkaloud.errors import BadInput, Failure
+from thinkaloud.importing import Choices
 from thinkaloud.pages.interviews import back_to_interview
 from thinkaloud.pages.visits import Routes, Visit, see
+from thinkaloud.store.uploads import Upload
 from thinkaloud.workspace.interviews import ImportedInterview
 
 CHUNK_BYTES = 1024 * 1024
@@ -21,7 +24,7 @@ routes = Routes()
 
 @routes.get("/upload")
 def upload_page(visit: Visit) -> web.Response:
-    return visit.page("upload.html", imported=[], refused=[])
+    return visit.page("upload.html", imported=[], uploads=[], refused=[])
 
 
 async def upload(request: web.Request) -> web.Response:
@@ -29,7 +32,7 @@ async def upload(request: web.Request) -> web.Response:
     if request.content_type != "multipart/form-data":
         raise BadInput("Choose a file on the upload page.")
     visit = Visit.of(request)
-    imported: list[ImportedInterview] = []
+    taken: list[ImportedInterview | Upload] = []
     refused: list[Failure] = []
     async for part in await request.multipart():
         if not isinstance(part, BodyPartReader) or not part.name:
@@ -38,17 +41,19 @@ async def upload(request: web.Request) -> web.Response:
             visit.form[part.name] = await part.text()
         elif part.filename:
             try:
-                imported.append(await _import(visit, part, request.content_length))
+                taken.append(await _import(visit, part, request.content_length))
             except Failure as problem:
                 refused.append(problem)
-    if len(imported) == 1 and not refused:
-        return see(f"/interviews/{imported[0].id}", "imported" if imported[0].is_new else "known")
-    if not imported:
-        visit = replace(visit, problem=refused.pop(0) if refused else BadInput("Choose a file."))
-    return await asyncio.to_thread(visit.page, "upload.html", imported=imported, refused=refused)
+    return await asyncio.to_thread(_outcome, visit, taken, refused)
 
 
 routes.add(web.post("/upload", upload))
+
+
+@routes.post("/uploads/{id}/remove")
+def remove(visit: Visit) -> web.Response:
+    was = visit.workspace.uploads.remove(visit.named["id"])
+    return see(visit.back("/interviews"), "cancelled" if was.under_way else None)
 
 
 @routes.get("/interviews/{id}/roles")
@@ -70,17 +75,33 @@ def recast(visit: Visit) -> web.Response:
     return back_to_interview(visit, "recast")
 
 
-async def _import(visit: Visit, file: BodyPartReader, length: int | None) -> ImportedInterview:
-    with visit.workspace.interviews.upload() as path:
+async def _import(
+    visit: Visit, file: BodyPartReader, length: int | None
+) -> ImportedInterview | Upload:
+    """A transcript is read at once, and a recording in the background."""
+    workspace, name = visit.workspace, file.filename or ""
+    choices = Choices(
+        visit.optional("study"), visit.optional("participant"), visit.optional("language")
+    )
+    with workspace.interviews.upload() as path:
         await receive(_chunks(file), path, length)
-        return await asyncio.to_thread(
-            visit.workspace.interviews.import_file,
-            path,
-            file.filename or path.name,
-            study=visit.optional("study"),
-            participant=visit.optional("participant"),
-            language=visit.optional("language"),
-        )
+        if await asyncio.to_thread(is_document, path):
+            return await asyncio.to_thread(workspace.interviews.import_file, path, name, choices)
+        return await workspace.uploads.start(path, name, choices)
+
+
+def _outcome(
+    visit: Visit, taken: list[ImportedInterview | Upload], refused: list[Failure]
+) -> web.Response:
+    imported = [each for each in taken if isinstance(each, ImportedInterview)]
+    uploads = [each for each in taken if isinstance(each, Upload)]
+    if uploads and not (imported or refused):
+        return see("/interviews", "uploaded")
+    if len(imported) == 1 and not (uploads or refused):
+        return see(f"/interviews/{imported[0].id}", "imported" if imported[0].is_new else "known")
+    if not taken:
+        visit = replace(visit, problem=refused.pop(0) if refused else BadInput("Choose a file."))
+    return visit.page("upload.html", imported=imported, uploads=uploads, refused=refused)
 
 
 async def _chunks(file: BodyPartReader) -> AsyncIterator[bytes]:

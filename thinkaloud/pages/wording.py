@@ -78,6 +78,8 @@ DONE = {
     "extracting": "Extraction has begun.",
     "erased": "The interview is erased.",
     "imported": "Imported.",
+    "uploaded": "Uploaded. Transcription goes on if you leave this page.",
+    "cancelled": "Cancelled.",
     "known": "That file was imported before.",
     "recast": "Roles saved. The evidence will follow.",
     "renamed": "Renamed.",

@@ -14,6 +14,7 @@ from thinkaloud.workspace.routing import Routing
 from thinkaloud.workspace.simulation import Simulation
 from thinkaloud.workspace.simulation_turns import SimulationTurns
 from thinkaloud.workspace.studies import Studies
+from thinkaloud.workspace.uploads import Uploads
 
 
 class Workspace:
@@ -37,6 +38,7 @@ class Workspace:
         self.simulation = Simulation(self)
         self.simulation_turns = SimulationTurns(self)
         self.studies = Studies(self)
+        self.uploads = Uploads(self)
 
     @property
     def address(self) -> Address:

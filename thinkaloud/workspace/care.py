@@ -70,6 +70,7 @@ class DataCare(Area):
 
     def erase_overdue(self) -> None:
         self.erase_all(self._older_than(self._store.erasures.retention_days()), "retention")
+        self._store.uploads.remove_old()
 
     def _older_than(self, days: int | None) -> list[str]:
         if days is None:

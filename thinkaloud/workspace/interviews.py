@@ -30,7 +30,8 @@ from thinkaloud.workspace.errors import Conflict, NotFound, Refusal
 from thinkaloud.workspace.operations import PAGE_SIZE, Area, Limit, Offset, operation
 
 if TYPE_CHECKING:
-    from thinkaloud.importing import Ears
+    from capture.importing.lines import Progress
+    from thinkaloud.importing import Choices, Ears
 
 MAX_UTTERANCE_CHARS = 20_000
 MAX_RUNNING_SHOWN = 200
@@ -164,18 +165,15 @@ class Interviews(Area):
         self,
         path: Path,
         name: str,
-        study: str | None = None,
-        participant: str | None = None,
-        language: str | None = None,
-        interviewers: Sequence[str] = (),
+        choices: "Choices",
+        progress: "Progress" = lambda done_ms, length_ms: None,
     ) -> ImportedInterview:
         """Returns once a recording is transcribed. Extraction follows in the background."""
         from capture.importing.lines import Unreadable
-        from thinkaloud.importing import Choices, import_file
+        from thinkaloud.importing import import_file
 
-        choices = Choices(study, participant, language, tuple(interviewers))
         try:
-            made = import_file(self._store, path, choices, self._ears, name=name)
+            made = import_file(self._store, path, choices, self._ears, name=name, progress=progress)
         except Unreadable as error:
             raise Refusal("unreadable_file", f"{name} was not imported. {error}") from None
         summary, casting = self.extract(made.record.id), made.casting
