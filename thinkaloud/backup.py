@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,10 @@ import sqlalchemy as sa
 from thinkaloud.erasure import ERASURE_LOCK
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.store import DATABASE_NAME, Store, create_private_folder
-from thinkaloud.store.blobs import replacing
+from thinkaloud.store.blobs import Blobs, replacing
+from thinkaloud.store.copying import write_snapshot
 from thinkaloud.store.files import SCRATCH
+from thinkaloud.store.outages import BucketFailed, cause_of
 from thinkaloud.store.schema import interviews, studies
 
 _FORMAT = b"thinkaloud backup 1"
@@ -40,8 +42,7 @@ def write_backup(store: Store, path: Path) -> Copy:
     # An erasure waits, so that no interview is backed up without its media.
     with store.lock(ERASURE_LOCK), _writing(path), store.files.scratch() as scratch:
         snapshot = scratch / DATABASE_NAME
-        with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(snapshot),))
+        write_snapshot(store.engine, snapshot)
         with closing(sqlite3.connect(snapshot)) as database:
             [count] = database.execute("SELECT count(*) FROM interviews").fetchone()
             erased = "SELECT interview_id FROM erasures EXCEPT SELECT id FROM interviews"
@@ -52,11 +53,19 @@ def write_backup(store: Store, path: Path) -> Copy:
         ):
             archive.comment = _FORMAT
             archive.write(snapshot, DATABASE_NAME, zipfile.ZIP_DEFLATED)
-            for media in sorted((store.folder / "media").rglob("*")):
-                name = media.relative_to(store.folder).as_posix()
-                if _MEDIA.fullmatch(name) and name.split("/")[1] not in gone and media.is_file():
-                    archive.write(media, name)
+            for key, content in _media(store.blobs, gone):
+                archive.writestr(key, content)
     return Copy(path, count)
+
+
+def _media(blobs: Blobs, gone: set[str]) -> Iterator[tuple[str, bytes]]:
+    def read(key: str) -> tuple[str, bytes] | None:
+        with suppress(FileNotFoundError):  # A frame may have expired since it was listed.
+            return key, blobs.get(key)
+        return None
+
+    keys = filter(_MEDIA.fullmatch, blobs.sizes("media"))
+    return filter(None, blobs.map(read, (key for key in keys if key.split("/")[1] not in gone)))
 
 
 def restore_backup(path: Path, folder: Path) -> Copy:
@@ -97,9 +106,10 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 def _writing(path: Path) -> Iterator[None]:
     try:
         yield
+    except BucketFailed:
+        raise
     except (OSError, sa.exc.OperationalError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error.orig
-        raise Failure(f"{path} cannot be written: {cause}.") from None
+        raise Failure(f"{path} cannot be written: {cause_of(error)}.") from None
 
 
 def _check_entries(archive: zipfile.ZipFile, path: Path) -> None:

@@ -53,9 +53,12 @@ class Postgres:
     def url(self, database):
         return f"postgresql://thinkaloud:{PASSWORD}@127.0.0.1:{self.port}/{database}"
 
-    def files(self):
-        """Those that hold tables and indexes."""
-        return [path for path in (self._folder / "data" / "base").rglob("*") if path.is_file()]
+    def files(self, engine):
+        """Those that hold its own tables, with their indexes and long values."""
+        query = "SELECT pg_relation_filepath(oid) FROM pg_class WHERE oid >= 16384"
+        with engine.connect() as connection:
+            paths = connection.exec_driver_sql(query).scalars().all()
+        return [self._folder / "data" / path for path in paths if path]
 
     def start(self):
         command = [self._programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-k", ""]

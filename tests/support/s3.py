@@ -50,6 +50,12 @@ class SeaweedFS:
         url = f"s3://{BUCKET}/test-{next(self._numbers)}"
         return {"THINKALOUD_STORAGE_URL": url, **self.variables}
 
+    def use(self, monkeypatch):
+        """Lets this process in, and returns the URL of an empty prefix."""
+        for name, value in self.variables.items():
+            monkeypatch.setenv(name, value)
+        return self.new_storage()["THINKALOUD_STORAGE_URL"]
+
     def client(self, url=f"s3://{BUCKET}"):
         return S3Store.from_url(
             url,

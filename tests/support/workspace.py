@@ -22,7 +22,7 @@ from thinkaloud.workspace import Workspace
 def open_workspace(folder, **chosen):
     models = model_files().folder
     settings = Settings(data=folder, local=True, models=models, chat_url=None, **chosen)
-    with closing(Store.open(folder)) as store:
+    with closing(Store.of(settings)) as store:
         yield Workspace(store, settings)
 
 

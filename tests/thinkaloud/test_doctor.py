@@ -9,7 +9,7 @@ from tests.support.chat import Error, chat_server
 from tests.support.openai_stand_in import KEY, serving
 from tests.support.realtime_rules import Turn
 from tests.support.speech import model_files
-from thinkaloud.doctor import machine, services
+from thinkaloud.doctor import machine, services, storage
 from thinkaloud.settings import Settings
 
 
@@ -41,7 +41,7 @@ def test_one_failure_is_exit_1_and_hides_no_other_check(tmp_path):
 @pytest.mark.parametrize(("free", "status"), [(1e11, "ok"), (5e8, "warning"), (1e7, "failed")])
 async def test_the_store_needs_room(tmp_path, monkeypatch, free, status):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=free))
-    assert (await results_of(machine.store, data=tmp_path))["store"].status == status
+    assert (await results_of(storage.store, data=tmp_path))["store"].status == status
 
 
 async def test_a_language_that_the_models_lack_is_named():

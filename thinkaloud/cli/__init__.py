@@ -31,7 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (serving.demo, serving.run, serving.serve, simulate.simulate):
+for command in (serving.demo, serving.run, serving.serve, serving.worker, simulate.simulate):
     app.command(rich_help_panel="Run studies")(command)
 for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.schema):
     app.command(rich_help_panel="Write scripts")(script_command)
@@ -49,7 +49,7 @@ app.command(rich_help_panel="Work in the workspace")(routing.sync)
 app.add_typer(access.keys, name="key", rich_help_panel="Give access")
 for access_command in (access.sign_in, access.sign_out, access.mcp):
     app.command(rich_help_panel="Give access")(access_command)
-for care_command in (care.backup, care.restore, care.retention, care.erasures):
+for care_command in (care.backup, care.restore, care.move, care.retention, care.erasures):
     app.command(rich_help_panel="Look after the data")(care_command)
 for machine_command in (doctor.doctor, doctor.devices):
     app.command(rich_help_panel="Check the set-up")(machine_command)

@@ -1,4 +1,4 @@
-"""Backup, restore, the retention period, and the notes that erasures leave."""
+"""Backup, restore, moving, the retention period, and the notes that erasures leave."""
 
 from datetime import datetime
 from pathlib import Path
@@ -48,10 +48,42 @@ def restore(file: Path, data: Data = None, as_json: Json = False) -> None:
     from thinkaloud.backup import restore_backup
     from thinkaloud.settings import settings_from
 
-    made = restore_backup(file.expanduser(), settings_from(data=data).data)
+    settings = settings_from(data=data)
+    made = restore_backup(file.expanduser(), settings.data)
     held = count(made.interviews, "interview")
     next_step = "`thinkaloud serve` writes their reports again."
+    if settings.database_url:
+        next_step = f"To load them into an empty PostgreSQL: thinkaloud move --data {made.path}"
     show(made, as_json, lambda _: say(f"Restored {held} to {made.path}. {next_step}"))
+
+
+def move(data: Data = None, as_json: Json = False) -> None:
+    """Copy a data folder to THINKALOUD_DATABASE_URL and THINKALOUD_STORAGE_URL."""
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    from thinkaloud import moving
+    from thinkaloud.settings import settings_from
+
+    settings, console = settings_from(data=data), Console(stderr=True)
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Copying", total=None)
+        made = moving.move(settings, lambda sent, of: bar.update(task, completed=sent, total=of))
+
+    def describe(made: moving.Move) -> None:
+        held = count(made.rows["interviews"], "interview")
+        say(f"Copied {held} to {made.database}: {sum(made.rows.values()):,} rows, counted there.")
+        if settings.storage_url:
+            say(f"Copied {made.files:,} files to {made.storage}: {made.bytes / 1e6:,.1f} MB.")
+        else:
+            say(f"The media stay in {made.storage}, so only this machine can serve them.")
+        old = settings.data if settings.storage_url else settings.data / "thinkaloud.db*"
+        say(f"Erasures will not reach {old}. Delete it once `thinkaloud serve` has shown you all.")
+
+    show(made, as_json, describe)
 
 
 def retention(

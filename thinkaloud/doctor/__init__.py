@@ -5,7 +5,7 @@ An examination is an async iterator of `Result`s. To add one, list it in `EXAMIN
 
 from collections.abc import AsyncIterator, Callable
 
-from thinkaloud.doctor import machine, services, trackers
+from thinkaloud.doctor import machine, services, storage, trackers
 from thinkaloud.doctor.results import Result
 from thinkaloud.settings import Settings
 
@@ -13,7 +13,7 @@ Examination = Callable[[Settings, str], AsyncIterator[Result]]
 """Takes the settings and the study's language."""
 
 EXAMINATIONS: tuple[Examination, ...] = (
-    machine.store,
+    storage.store,
     machine.speech,
     machine.text_encoder,
     machine.sound_devices,

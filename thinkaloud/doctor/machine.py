@@ -1,12 +1,7 @@
 """The parts that run on this machine. Loading blocks, which holds up nobody here."""
 
-import os
-import shutil
-import tempfile
 from collections.abc import AsyncIterator
-from contextlib import closing
 from difflib import SequenceMatcher
-from pathlib import Path
 
 import numpy as np
 import soxr
@@ -26,47 +21,11 @@ from inference.whisper import WhisperTranscriber, default_model
 from thinkaloud.doctor.results import Result, attempt
 from thinkaloud.errors import Failure
 from thinkaloud.settings import Settings
-from thinkaloud.store import Store
 
-AUDIO_BYTES_PER_HOUR = 2 * 3_600_000 * MICROPHONE_BYTES_PER_MS
-"""It is kept twice: as chunks, and as the report's recording."""
-FEW_HOURS = 5
 SENTENCE = "I could not find the button to pay for my order."
 _SAME_MEANING = "Where do I click to complete the purchase?"
 _OTHER_MEANING = "The weather in the mountains was lovely."
 _ALIKE = 0.8
-
-
-async def store(settings: Settings, language: str) -> AsyncIterator[Result]:
-    folder = settings.data
-    try:
-        with closing(Store.open(folder)) as opened:
-            opened.studies.all()
-        _write_in(folder)
-    except Failure as failure:
-        yield Result("store", "failed", str(failure))
-        return
-    free = shutil.disk_usage(folder).free
-    hours = free / AUDIO_BYTES_PER_HOUR
-    detail = (
-        f"{folder} opens and is writable. {free / 1e9:.1f} GB is free, for {hours:.0f} h of audio"
-    )
-    if hours >= FEW_HOURS:
-        yield Result("store", "ok", detail)
-    else:
-        advice = f"{detail}. Free some space, or name another folder with --data."
-        yield Result("store", "warning" if hours >= 1 else "failed", advice)
-
-
-def _write_in(folder: Path) -> None:
-    try:
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
-            file.write(bytes(4096))
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise Failure(
-            f"{folder} cannot be written to: {error.strerror}. Name another folder with --data."
-        ) from None
 
 
 async def speech(settings: Settings, language: str) -> AsyncIterator[Result]:

@@ -11,6 +11,7 @@ from typing import BinaryIO, Protocol, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+_SMALL_BYTES = 1024**2
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
@@ -131,6 +132,13 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
         raise
 
 
-def copy(source: Blobs, target: Blobs, key: str) -> None:
-    with source.open(key) as original, target.writing(key) as file:
-        shutil.copyfileobj(original, file)
+def copy(source: Blobs, target: Blobs, key: str) -> int:
+    """Returns its size."""
+    with source.open(key) as original:
+        if len(start := original.read(_SMALL_BYTES)) < _SMALL_BYTES:
+            target.put(key, start)
+        else:
+            with target.writing(key) as file:
+                file.write(start)
+                shutil.copyfileobj(original, file)
+        return original.tell()

@@ -51,6 +51,15 @@ def open_database(url: sa.URL, folder: Path) -> sa.Engine:
     return engine
 
 
+def open_to_read(file: Path) -> sa.Engine:
+    """As it is, of whatever version."""
+    return sa.create_engine(
+        sa.URL.create("sqlite", database=str(file)),
+        creator=lambda: sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True),
+        hide_parameters=True,
+    )
+
+
 def _create_engine(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() == "postgresql":
         from thinkaloud.store import postgres
@@ -65,6 +74,10 @@ def _create_engine(url: sa.URL) -> sa.Engine:
 def scrub(engine: sa.Engine) -> bool:
     """Rewrites the database, since deleted rows linger in its free space and its log.
     False if it was too busy, and then it must be tried again."""
+    if engine.dialect.name == "postgresql":
+        from thinkaloud.store import postgres
+
+        return postgres.scrub(engine)
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         try:
             connection.exec_driver_sql("VACUUM")

@@ -27,6 +27,7 @@ from thinkaloud.store.schema import (
 Cause = Literal["withdrawn", "researcher", "retention"]
 
 BORROWED_WORDS = 3
+_IDS_A_QUERY = 5000
 _QUOTED = re.compile(r"[\"“«「]([^\"”»」]+)")
 
 erasures = sa.Table(
@@ -161,13 +162,18 @@ def _note(row: Row) -> Erasure:
 def _describe_without(connection: sa.Connection, theirs: Collection[str]) -> set[str | None]:
     """Until the next grouping, another card speaks for each finding that may have quoted them.
     That includes any whose lead card went earlier, as when an import changed study."""
-    lead = findings.c.description["lead_id"].as_string()
-    leaderless = lead.is_not(None) & ~sa.exists().where(cards.c.id == lead)
-    query = sa.select(findings.c.id, findings.c.study).where(findings.c.id.in_(theirs) | leaderless)
-    touched = connection.execute(query).all()
+    # Not in SQL, since PostgreSQL cannot look inside JSON that has a NUL anywhere.
+    every = connection.execute(sa.select(findings.c.id, findings.c.study, findings.c.description))
+    leads = {(row.id, row.study): row.description.get("lead_id") for row in every}
+    named = sorted(filter(None, leads.values()))
+    lost = set(named)
+    for start in range(0, len(named), _IDS_A_QUERY):
+        some = cards.c.id.in_(named[start : start + _IDS_A_QUERY])
+        lost.difference_update(connection.scalars(sa.select(cards.c.id).where(some)))
+    touched = [(id, study) for (id, study), lead in leads.items() if id in theirs or lead in lost]
     for finding_id, _ in touched:
         surest = sa.select(cards.c.card).filter_by(finding=finding_id)
-        card = connection.scalar(surest.order_by(cards.c.confidence.desc()).limit(1))
+        card = connection.scalar(surest.order_by(cards.c.confidence.desc(), cards.c.id).limit(1))
         now = (
             Description(title=card["headline"], lead_id=card["id"])
             if card

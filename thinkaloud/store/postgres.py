@@ -1,5 +1,8 @@
 """Makes PostgreSQL take whatever SQLite takes, so that one set of queries serves both."""
 
+import json
+import logging
+import time
 from typing import Any
 
 import psycopg
@@ -8,9 +11,15 @@ from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy.dialects.postgresql.base import PGTypeCompiler
 
+from thinkaloud.store.outages import cause_of
+from thinkaloud.store.schema import metadata
+
 STATEMENT_TIMEOUT_S = 60
 POOL_SIZE = 8
 POOL_OVERFLOW = 8
+MAX_REWRITTEN_BYTES = 50 * 1024**2
+"""Every node waits while a table is rewritten, so a larger one is only vacuumed."""
+SCRUB_PATIENCE_S = 1
 
 _CONNECTION = {
     "application_name": "thinkaloud",
@@ -30,12 +39,19 @@ _SESSION = (
     "SET default_transaction_isolation = 'read committed';"
     "SET timezone = 'UTC'; SET jit = off"
 )
+_ERASED_ROWS_IN_SIGHT = sa.text(
+    "SELECT (SELECT min(age(xmin)) FROM erasures WHERE NOT finished) <= max(age(backend_xmin))"
+    " FROM pg_stat_activity WHERE datname = current_database() AND usename IS NOT NULL"
+)
+
+log = logging.getLogger(__name__)
 
 
 def create_engine(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
         url.set(drivername="postgresql+psycopg", query=_CONNECTION | dict(url.query)),
         hide_parameters=True,
+        json_serializer=_strict_json,
         pool_pre_ping=True,  # After a restart, the connections in the pool are dead.
         pool_size=POOL_SIZE,
         max_overflow=POOL_OVERFLOW,
@@ -43,6 +59,45 @@ def create_engine(url: sa.URL) -> sa.Engine:
     engine.dialect.type_compiler_instance = _AsInSqlite(engine.dialect)
     sa.event.listen(engine, "connect", _configure)
     return engine
+
+
+def scrub(engine: sa.Engine) -> bool:
+    with engine.connect() as connection:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+        connection.detach()
+        give_up = time.monotonic() + SCRUB_PATIENCE_S
+        while connection.scalar(_ERASED_ROWS_IN_SIGHT):  # of an older snapshot, which keeps them
+            if time.monotonic() > give_up:
+                return False
+            time.sleep(0.05)
+        connection.exec_driver_sql(
+            f"SET statement_timeout=0; SET lock_timeout='{SCRUB_PATIENCE_S}s'"
+        )
+        try:
+            for name in _tables_of_participants():
+                size = sa.select(sa.func.pg_total_relation_size(sa.literal_column(f"'{name}'")))
+                full = connection.execute(size).scalar_one() <= MAX_REWRITTEN_BYTES
+                connection.exec_driver_sql(f"VACUUM (FULL {full}, ANALYZE) {name}")
+        except sa.exc.OperationalError as error:
+            log.warning("The database could not be rewritten just now: %s.", cause_of(error))
+            return False
+    return True
+
+
+def _tables_of_participants() -> list[str]:
+    """Those that an erasure deletes from, and those where it rewords what quoted them."""
+    names = ["interviews"]
+    for table in metadata.sorted_tables:
+        if any(key.column.table.name in names for key in table.foreign_keys):
+            names.append(table.name)
+    return [*names, "findings", "finding_decisions", "outbox"]
+
+
+def _strict_json(value: object) -> str:
+    try:
+        return json.dumps(value, allow_nan=False)
+    except ValueError:  # PostgreSQL refuses NaN and Infinity.
+        return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
 def _configure(connection: psycopg.Connection[Any], _record: object) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from studies.script import Script
+from thinkaloud.store.locks import take_turns
 from thinkaloud.store.schema import metadata, studies
 
 Status = Literal["draft", "active", "paused"]
@@ -52,7 +53,8 @@ class StudyStore:
         assert handle is not None, "the loader names every study"
         this = studies.update().filter_by(handle=handle)
         with self._engine.begin() as connection:
-            connection.execute(this.values(revision=studies.c.revision))  # Savers take turns.
+            take_turns(connection, f"study {handle}")  # A new study has no row to lock.
+            connection.execute(this.values(revision=studies.c.revision))
             stored = _get(connection, handle)
             current = stored.revision if stored else 0
             if replaces not in (None, current):
