@@ -39,18 +39,25 @@ class SentenceEncoder:
     def __init__(self, model: Any, pieces: Any) -> None:
         self._model, self._pieces = model, pieces
 
+    @staticmethod
+    def fetch(files: ModelFiles) -> Path:
+        """Blocks. The first call downloads 480 MB and converts it."""
+
+        def build(destination: Path) -> None:
+            from inference.encoder_conversion import convert
+
+            convert(files, REPOSITORY, destination)
+
+        return files.derive(f"{ENGINE}-int8", build)
+
     @classmethod
     def load(cls, files: ModelFiles) -> Self:
-        """Blocks. The first call downloads 480 MB and converts it."""
         import ctranslate2
         from sentencepiece import SentencePieceProcessor
 
-        from inference.encoder_conversion import PIECES, convert
+        from inference.encoder_conversion import PIECES
 
-        def build(destination: Path) -> None:
-            convert(files, REPOSITORY, destination)
-
-        folder = files.derive(f"{ENGINE}-int8", build)
+        folder = cls.fetch(files)
         with loading(folder):
             model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=_THREADS)
             return cls(model, SentencePieceProcessor(model_file=str(folder / PIECES)))

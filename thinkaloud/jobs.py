@@ -1,13 +1,14 @@
 """Durable background jobs, on DBOS. They carry ids, never participant content."""
 
 import logging
+import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Literal
+from functools import cache, wraps
+from typing import Literal, ParamSpec, TypeVar
 
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
@@ -18,75 +19,82 @@ from thinkaloud.evidence import JobModels
 from thinkaloud.refreshing import refresh
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
+from thinkaloud.store.outages import trouble
+
+FINISH_LIMIT_S = 20
+OUTAGE_PATIENCE_S = 600
+OUTAGE_RETRY_S = 2
+MAX_RECOVERIES = 20
+"""A job that kills every worker that takes it must end some time."""
 
 # Fixed, so that a job left unfinished by one release is taken up by the next.
 _WORKFLOW_VERSION = "1"
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 # DBOS is one to a process and finds its workflows by name, so what they work with is too.
 _store: Store
 _models: JobModels
-_executor: Literal["server", "command"]
-_models_for = cache(JobModels)
+_role: Literal["worker", "command"]
+models_for = cache(JobModels)
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
 def running_jobs(
-    store: Store, executor: Literal["server", "command"], settings: Settings
+    store: Store,
+    role: Literal["worker", "command"],
+    settings: Settings,
+    *,
+    name: str | None = None,
+    queues: Sequence[str] = (),
 ) -> Iterator[None]:
-    """On entry, resumes the jobs that the same kind of executor left unfinished."""
-    global _store, _models, _executor
-    _store, _models, _executor = store, _models_for(settings), executor
-    url = URL.create("sqlite", database=str(store.folder / "jobs.db"))
+    """Nobody resumes a command's jobs: if it dies, their interviews still await extraction."""
+    global _store, _models, _role
+    _store, _models, _role = store, models_for(settings), role
+    beside = URL.create("sqlite", database=str(store.folder / "jobs.db"))
+    url = store.engine.url if store.shared else beside
     DBOS(
         config={
             "name": "thinkaloud",
-            "system_database_url": url.render_as_string(),
+            "system_database_url": url.render_as_string(hide_password=False),
+            "sys_db_pool_size": 8,
             "application_version": _WORKFLOW_VERSION,
-            "executor_id": executor,
+            "executor_id": name or f"{role}-{uuid.uuid4()}",
             "log_level": "ERROR",
+            # No job waits for a message. Stopping waits for one turn of this listener.
+            "use_listen_notify": False,
+            "notification_listener_polling_interval_sec": 0.1,
         }
     )
-    DBOS.launch()
     try:
+        DBOS.listen_queues(queues)
+        with store.lock("jobs-migrate"):
+            DBOS.launch()
         yield
     finally:
-        DBOS.destroy(workflow_completion_timeout_sec=5)
+        DBOS.destroy(workflow_completion_timeout_sec=FINISH_LIMIT_S if queues else 0)
 
 
-def load_models(settings: Settings) -> None:
-    """So that the first report does not wait for a download."""
-    try:
-        _models_for(settings).embedder()
-    except ModelUnavailable as error:
-        log.warning("Evidence cannot be extracted yet. %s", error)
-
-
-def extract(interview_id: str, through_entry: int | None = None) -> None:
-    """Runs once for each `through_entry`. With none, it runs again whatever ran before."""
-    if failures := _run(f"extract-{interview_id}-{through_entry or uuid.uuid4()}", [interview_id]):
+def extract(interview_id: str) -> None:
+    if failures := extract_all([interview_id]):
         raise Failure(failures[interview_id])
 
 
 def extract_all(interview_ids: Sequence[str]) -> dict[str, str]:
-    """Extracts each, then groups each study once. Returns the cause of each failure, by interview.
-    Those that failed still await extraction."""
-    return _run(f"extract-{uuid.uuid4()}", list(dict.fromkeys(interview_ids)))
-
-
-def _run(job_id: str, interview_ids: list[str]) -> dict[str, str]:
-    with SetWorkflowID(job_id):
-        handle = DBOS.start_workflow(_extract, interview_ids)
-    failures = handle.get_result()
-    _store.chores.note_extractions(interview_ids, failures)
-    if _executor == "command":
-        refresh(_store, _models)  # such as the study that an import has left
+    """Here and now: extracts each, then groups each study once. Returns the cause of each failure,
+    by interview. Those that failed still await extraction."""
+    ids = list(dict.fromkeys(interview_ids))
+    failures = DBOS.start_workflow(extract_interviews, ids).get_result()
+    _store.chores.note_extractions(ids, failures)
+    refresh(_store, _models)  # such as the study that an import has left
     return failures
 
 
-@DBOS.workflow(name="extract")
-def _extract(interview_ids: list[str]) -> dict[str, str]:
+@DBOS.workflow(name="extract", max_recovery_attempts=MAX_RECOVERIES)
+def extract_interviews(interview_ids: list[str]) -> dict[str, str]:
     failures: dict[str, str] = {}
     studies: dict[str | None, dict[str, int]] = {}
     for interview_id in interview_ids:
@@ -120,32 +128,51 @@ def _without_content() -> Iterator[None]:
         raise RuntimeError(f"an unexpected {type(error).__name__}, which is in the log") from None
 
 
+def _step(name: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """In a worker, a step waits out a full disk, or a database or bucket that is away."""
+
+    def decorate(work: Callable[P, T]) -> Callable[P, T]:
+        @DBOS.step(name=name, retries_allowed=True, should_retry=_may_pass)
+        @_without_content()
+        @wraps(work)
+        def step(*args: P.args, **kwargs: P.kwargs) -> T:
+            deadline_s = time.monotonic() + (OUTAGE_PATIENCE_S if _role == "worker" else 0)
+            while True:
+                try:
+                    return work(*args, **kwargs)
+                except Exception as error:
+                    if not trouble(error) or time.monotonic() >= deadline_s:
+                        raise
+                time.sleep(OUTAGE_RETRY_S)
+
+        return step
+
+    return decorate
+
+
 def _cause(error: Exception) -> str:
     last = getattr(error, "errors", None)  # DBOS wraps the errors of a step that it retried.
     error = last[-1] if isinstance(last, list) and last else error
     return str(error).rstrip(".") or type(error).__name__
 
 
-@DBOS.step(name="find_evidence", retries_allowed=True, should_retry=_may_pass)
-@_without_content()
+@_step("find_evidence")
 def _find_evidence(interview_id: str) -> tuple[str | None, int]:
     evidence.relisten(_store, _models, interview_id)
     through_entry = evidence.find_evidence(_store, _models, interview_id)
     return evidence.record_of(_store, interview_id).study, through_entry
 
 
-@DBOS.step(name="write_report", retries_allowed=True, should_retry=_may_pass)
-@_without_content()
+@_step("write_report")
 def _write_report(interview_id: str) -> None:
     evidence.write_report(_store, interview_id)
 
 
-@DBOS.step(name="find_findings", retries_allowed=True, should_retry=_may_pass)
-@_without_content()
+@_step("find_findings")
 def _find_findings(study: str | None, read: dict[str, int]) -> None:
     findings.regroup(_store, study, _models.embedder)
-    if _executor == "server":
-        _store.chores.add(("regroup", study))  # Its report is written in another process.
+    if _role == "worker":
+        _store.chores.add(("regroup", study))  # One report then serves many interviews.
     else:
         reports.write_study_report(_store, study)
     for interview_id, through_entry in read.items():

@@ -1,28 +1,29 @@
-"""Brings findings and reports up to date with what was decided.
-
-A server runs this module as a process of its own. A large study takes many seconds of Python,
-which in a thread would hold up every page and every running interview.
-"""
+"""Brings findings and reports up to date with what was decided."""
 
 import logging
-import os
-import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from thinkaloud.evidence import JobModels, write_report
 from thinkaloud.findings import regroup
 from thinkaloud.reports import write_study_report
-from thinkaloud.settings import Settings
 from thinkaloud.store import Store
+from thinkaloud.store.locks import LockHeld
+from thinkaloud.store.outages import trouble
 
 log = logging.getLogger(__name__)
 
 
-def refresh(store: Store, models: JobModels) -> None:
-    """Does each such chore once, however often it was asked for. A crash leaves it to be done."""
+def refresh(store: Store, models: JobModels, *, wait: bool = True) -> None:
+    """Does each such chore once, however often it was asked for. A crash leaves it to be done.
+    Processes take turns, and without `wait` one that finds another at it does nothing."""
+    if any(chore.kind != "extract" for chore in store.chores.due()):
+        with suppress(LockHeld), store.lock("refresh", None if wait else 0):
+            _refresh(store, models)
+
+
+def _refresh(store: Store, models: JobModels) -> None:
     due = [chore for chore in store.chores.due() if chore.kind != "extract"]
     studies = {chore.subject for chore in due if chore.kind == "regroup"}
     for study in studies:
@@ -39,16 +40,6 @@ def _attempt(what: str, work: Callable[[], object]) -> None:
     try:
         work()
     except Exception as error:
+        if trouble(error):
+            raise  # The store is away, and the chore stays.
         log.error("%s could not be refreshed: %s", what, error)
-
-
-def _main(data: str, models: str) -> None:
-    if sys.platform != "win32":
-        os.nice(10)
-    settings = Settings(data=Path(data), models=Path(models) if models else None)
-    with closing(Store.of(settings)) as store:
-        refresh(store, JobModels(settings))
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])

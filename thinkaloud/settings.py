@@ -36,6 +36,10 @@ class Settings(BaseSettings):
     public_url: str | None = None
     node_url: str | None = None
     """Where the other nodes reach this one. By default, the address that it listens on."""
+    no_jobs: bool = False
+    """Leave extraction, reports, trackers and retention to `thinkaloud worker`."""
+    worker_niceness: int = Field(10, ge=0, le=19)
+    """How far a server's own worker gives way to it, and to all else on the machine."""
     lease_s: float = Field(6, ge=1, le=300)
     """How long a node may be silent before the others take its interviews."""
     log_format: Literal["text", "json"] = "text"

@@ -23,7 +23,9 @@ def environment(**extra):
     if "THINKALOUD_MODELS" in os.environ:
         kept["THINKALOUD_MODELS"] = os.environ["THINKALOUD_MODELS"]
     # Tests leave interviews behind, whose places are held for a while.
-    return {**kept, "PYTHONUNBUFFERED": "1", "THINKALOUD_CAPACITY": "1000", **extra}
+    kept["THINKALOUD_CAPACITY"] = "1000"
+    kept["THINKALOUD_WORKER_NICENESS"] = "0"  # or other tests would starve it
+    return {**kept, "PYTHONUNBUFFERED": "1", **extra}
 
 
 def free_port():

@@ -64,7 +64,7 @@ def sign_in(data: Data = None, as_json: Json = False) -> None:
 
     with opened(data) as workspace:
         link = workspace.access.sign_in_link()
-        if not is_served(workspace.store.folder):
+        if not is_served(workspace.store):
             say_warning("No server is running on this data. Start one with `thinkaloud serve`.")
     print_json({"link": link}) if as_json else say(link)
 

@@ -31,6 +31,10 @@ def _at_terminal(*names: str, **details: Any) -> Any:
     return typer.Option(*names, rich_help_panel=_TERMINAL, **details)
 
 
+def _in_cluster(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Several machines", **details)
+
+
 def demo(
     context: typer.Context,
     control: Annotated[bool, typer.Option(help="Use the shop without its faults.")] = False,
@@ -119,9 +123,35 @@ def serve(
     chat_url: ChatUrl = None,
     chat_model: ChatModel = None,
     log_format: LogFormat = None,
+    node_url: Annotated[
+        str | None,
+        _in_cluster(
+            metavar="URL",
+            help="Where the other nodes reach this one.",
+            show_default="the address that it listens on",
+        ),
+    ] = None,
+    no_jobs: Annotated[
+        bool, _in_cluster("--no-jobs", help="Leave background work to `thinkaloud worker`.")
+    ] = False,
 ) -> None:
     """Serve every stored study, the researcher's pages and the JSON API."""
     from thinkaloud.cli.session import run_studies
 
     settings = settings_of(context)
     run_studies(settings, None)
+
+
+def worker(
+    context: typer.Context,
+    data: Data = None,
+    models: Models = None,
+    local: Local = False,
+    chat_url: ChatUrl = None,
+    chat_model: ChatModel = None,
+    log_format: LogFormat = None,
+) -> None:
+    """Do the servers' background work: extraction, reports, trackers and retention."""
+    from thinkaloud.cli.worker import run_worker
+
+    run_worker(settings_of(context))

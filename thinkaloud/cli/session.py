@@ -1,29 +1,29 @@
 """A server in a terminal: what it prints as it starts and runs, until Ctrl-C."""
 
-import asyncio
-import signal
 import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, closing, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 from capture.record import Record
 from runtime.speaker import warm
 from studies.script import Script
-from thinkaloud import jobs
 from thinkaloud.address import Address
+from thinkaloud.child_worker import fetch_models
 from thinkaloud.cli.banner import describe_engines, load_lineups, page_rules
 from thinkaloud.cli.care import describe_erasure
 from thinkaloud.cli.evidence import print_result
 from thinkaloud.cli.output import print_only_json_logs, say, say_error, say_warning
 from thinkaloud.cli.scripts import starting_at
+from thinkaloud.cli.stopping import stop_signal
 from thinkaloud.engines import Engines, Lineup
 from thinkaloud.evidence import report_link
 from thinkaloud.monitoring import metrics
 from thinkaloud.monitoring.logs import log_event
+from thinkaloud.server.event_loop import run_server
 from thinkaloud.server.network import bind, listening, local_url
 from thinkaloud.service import serving, sole_server
 from thinkaloud.settings import Settings
@@ -113,14 +113,14 @@ def _run(
         studies = [s for s in active if script is None or s.handle == script.study.handle]
         engines = Engines(settings)
         lineups = load_lineups(engines, [study.script for study in studies])
-        if studies:
-            jobs.load_models(settings)
+        if studies and not settings.no_jobs:
+            fetch_models(settings)
         server = serving(workspace, engines, listener, _Announcer(store, show))
 
         async def until_interrupted() -> None:
             await _warm_first_words(studies, lineups)
             async with server, alongside:
-                stopped = _stop_signal()
+                stopped = stop_signal()
                 log_event("listening", at=local_url(listener), url=address.url)
                 say(("\nthinkaloud is running.\n", "bold green"))
                 introduce(studies)
@@ -128,9 +128,10 @@ def _run(
                 describe_engines(lineups)
                 say((f"  Interviews are kept in {store.place}. Ctrl-C stops.", "dim"))
                 await stopped.wait()
-                say("\nStopping. Interviews under way will resume when this is started again.")
+                when = "on another node" if store.shared else "when this is started again"
+                say(f"\nStopping. Interviews under way will resume {when}.")
 
-        asyncio.run(until_interrupted())
+        run_server(until_interrupted())
 
 
 def _introduce_workspace(workspace: Workspace) -> None:
@@ -145,14 +146,6 @@ async def _warm_first_words(studies: Sequence[Study], lineups: Sequence[Lineup])
     for study, lineup in zip(studies, lineups, strict=True):
         if lineup.voice and (text := study.script.segments[0].speak_text):
             await warm(lineup.voice, text)
-
-
-def _stop_signal() -> asyncio.Event:
-    stopped = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels the task instead.
-            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    return stopped
 
 
 def _introduce_studies(address: Address, settings: Settings, studies: Sequence[Study]) -> None:

@@ -116,7 +116,7 @@ def _report(store: Store, settings: Settings, record: Record) -> None:
     say(("Writing the report…", "dim"), stderr=True)
     with jobs.running_jobs(store, "command", settings):
         try:
-            jobs.extract(record.id, record.entries[-1].id)
+            jobs.extract(record.id)
         except Failure as failure:
             raise Failure(extraction_failed(record, failure)) from None
     print_result(store, record)

@@ -43,7 +43,7 @@ def opened(data: Path | None, *, create: bool = False) -> "Iterator[Workspace]":
         workspace, earlier = Workspace(store, settings), set(store.chores.due())
         finish_erasures(store)
         yield workspace
-        if not earlier.issuperset(store.chores.due()) and not is_served(store.folder):
+        if not earlier.issuperset(store.chores.due()) and not is_served(store):
             do_chores(workspace)
 
 

@@ -13,6 +13,7 @@ from thinkaloud.live import LiveInterviews
 from thinkaloud.server import assets
 from thinkaloud.server.access import PAGE_HEADERS, WORKSPACE, add_open_routes, guard, is_open
 from thinkaloud.server.admission import Admission
+from thinkaloud.server.draining import refusing_while_draining
 from thinkaloud.server.enrolment import EnrolmentRoutes
 from thinkaloud.server.metrics import add_metrics
 from thinkaloud.server.outages import outage_replies
@@ -24,7 +25,8 @@ from thinkaloud.workspace import Workspace
 
 
 def create_app(workspace: Workspace, live: LiveInterviews) -> web.Application:
-    middlewares = (api_errors, page_refusals, outage_replies, guard)
+    draining = refusing_while_draining(live)
+    middlewares = (draining, api_errors, page_refusals, outage_replies, guard)
     app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=middlewares)
     app[WORKSPACE] = workspace
     app.on_response_prepare.append(_harden)

@@ -33,6 +33,13 @@ def local_url(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def node_url(listener: socket.socket) -> str:
+    """Where another machine is likely to reach it."""
+    host, port = listener.getsockname()[:2]
+    everywhere = host in ("0.0.0.0", "::")
+    return f"http://{socket.gethostname()}:{port}" if everywhere else local_url(listener)
+
+
 @asynccontextmanager
 async def listening(app: web.Application, listener: socket.socket) -> AsyncIterator[None]:
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)

@@ -49,9 +49,12 @@ class HandoverStore:
             pass  # It is on offer, or the interview has just been erased.
 
     def redeem(self, code: str) -> str | None:
-        used = handovers.delete().filter_by(code_hash=_hashed(code)).returning(handovers)
+        this = handovers.c.code_hash == _hashed(code)
         with self._engine.begin() as connection:
-            row = connection.execute(used).first()
+            # A site asks every second until its code is on offer. That must take no write lock.
+            if not connection.scalar(sa.select(sa.exists().where(this))):
+                return None
+            row = connection.execute(handovers.delete().where(this).returning(handovers)).first()
         if row is None or row.made_at < datetime.now(UTC) - LIFE:
             return None
         return _masked(row.sealed_token, code).decode()

@@ -15,6 +15,9 @@ from thinkaloud.store.schema import cards, entries, interviews, studies
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 RUNNING = "running"
+AWAITING_EXTRACTION = (interviews.c.status != RUNNING) & (
+    interviews.c.extracted_through < interviews.c.last_entry
+)
 FIRST_EPOCH = 1
 FROZEN_AFTER_S = 3
 
@@ -188,8 +191,7 @@ class InterviewStore:
         return self._ids(interviews.c.status == RUNNING)
 
     def awaiting_extraction(self) -> list[str]:
-        behind = interviews.c.extracted_through < interviews.c.last_entry
-        return self._ids((interviews.c.status != RUNNING) & behind)
+        return self._ids(AWAITING_EXTRACTION)
 
     @contextmanager
     def _transaction(self, *, brief: bool = True) -> Iterator[sa.Connection]:

@@ -1,0 +1,62 @@
+"""A server's side of extraction: it asks for it, and tells when some worker has done it."""
+
+import asyncio
+from collections.abc import Callable, Container
+from contextlib import suppress
+from functools import partial
+
+from capture.record import Record
+from runtime.ledger import until_stored
+from thinkaloud.store import Store
+from thinkaloud.store.chores import Chore
+
+FINISH_POLL_S = 0.1
+
+
+class Extractions:
+    def __init__(self, store: Store, on_done: Callable[[Record, str | None], None]) -> None:
+        """`on_done` is called in a thread, with the cause of any failure."""
+        self._store = store
+        self._on_done = on_done
+        self._asking: set[asyncio.Task[None]] = set()
+        self._awaited: dict[str, str] = {}
+        """The interview of each chore that this server asked for."""
+        self._unasked: set[str] | None = None
+
+    def ask(self, interview_id: str) -> None:
+        task = asyncio.create_task(until_stored(partial(self._ask, interview_id)))
+        self._asking.add(task)
+        task.add_done_callback(self._asking.discard)
+
+    async def look(self) -> list[Chore]:
+        """Tells of those that are done, and returns all the chores that are not."""
+        awaited = dict(self._awaited)
+        due = await asyncio.to_thread(self._store.chores.due)
+        for chore_id in awaited.keys() - {chore.id for chore in due}:
+            if self._awaited.pop(chore_id, None):
+                await asyncio.to_thread(self._tell, awaited[chore_id])
+        return due
+
+    async def sweep(self, conducted: Container[str]) -> None:
+        """Asks for those that a crash left unasked for. At start, that is all of them. Later it
+        takes only live ones, seen twice, since a command may be seeing to the rest."""
+        chores, before = self._store.chores, self._unasked
+        found = await asyncio.to_thread(chores.unasked_extractions, live_only=before is not None)
+        self._unasked = {each for each in found if each not in conducted}
+        for interview_id in self._unasked if before is None else self._unasked & before:
+            if chore := await asyncio.to_thread(chores.ask_unless_asked, interview_id):
+                self._awaited[chore] = interview_id
+
+    async def finish(self, limit_s: float, *, done_too: bool) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(limit_s):
+                while self._asking or (done_too and self._awaited):  # noqa: ASYNC110
+                    await asyncio.sleep(FINISH_POLL_S)
+
+    async def _ask(self, interview_id: str) -> None:
+        [chore] = await asyncio.to_thread(self._store.chores.add, ("extract", interview_id))
+        self._awaited[chore] = interview_id
+
+    def _tell(self, interview_id: str) -> None:
+        if stored := self._store.interviews.get(interview_id):
+            self._on_done(stored.record, self._store.chores.failure_of(interview_id))

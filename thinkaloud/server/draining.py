@@ -1,0 +1,24 @@
+"""A server that is stopping says so to every request, `/healthz` among them."""
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from thinkaloud.live import Draining, LiveInterviews
+from thinkaloud.server.public import refusal
+
+
+def refusing_while_draining(live: LiveInterviews) -> Middleware:
+    @web.middleware
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            # A browser shows a page nothing of a refusal whose preflight was refused.
+            if not live.draining or request.method == "OPTIONS":
+                return await handler(request)
+        except Draining:
+            pass
+        refused = refusal(web.HTTPServiceUnavailable, "restarting", "Try again in a moment.")
+        refused.headers["Retry-After"] = "1"
+        refused.headers["Access-Control-Expose-Headers"] = "Retry-After"
+        raise refused
+
+    return middleware
