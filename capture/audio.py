@@ -31,7 +31,8 @@ class Chunker:
     def __init__(self, last_stored: Chunk | None = None) -> None:
         self.end_ms = last_stored.end_ms if last_stored else None
         """Where the audio so far ends."""
-        self._number = last_stored.number if last_stored else 0
+        self.number = last_stored.number if last_stored else 0
+        """That of the last chunk."""
         self._start_ms = 0
         self._pcm = bytearray()
 
@@ -53,8 +54,8 @@ class Chunker:
     def flush(self) -> list[Chunk]:
         if not self._pcm:
             return []
-        self._number += 1
-        chunk = Chunk(self._number, self._start_ms, bytes(self._pcm))
+        self.number += 1
+        chunk = Chunk(self.number, self._start_ms, bytes(self._pcm))
         self._pcm.clear()
         return [chunk]
 

@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from capture.echo import EchoFilter
 from capture.hearing import BargedIn, Hearing, Missed, TurnEnded
@@ -23,10 +23,10 @@ _BACKGROUND_PATIENCE = 4  # times the limit: background work waits behind every 
 _CUT_GRACE_S = 0.3
 _BARGE_IN_EVERY_MS = 450
 _BARGE_IN_REACH_MS = 2_000
+_PROMOTE_AFTER_MS = 1_000  # Work that had begun is done by then, and is not paid for twice.
 
 
-@dataclass(frozen=True)
-class _Frame:
+class _Frame(NamedTuple):
     t_ms: int
     pcm: bytes
 
@@ -38,7 +38,7 @@ class _Cut:
 
 @dataclass(frozen=True)
 class _Draft:
-    """A transcription begun early in a pause, in case the voice does not come back."""
+    """A transcription that may be called off, as one begun in a pause is if the voice returns."""
 
     end_ms: int
     result: asyncio.Task[Transcript | Missed]
@@ -84,6 +84,7 @@ class Listener:
         self._closed = False
         self._opened_in_turn = False
         self._draft: _Draft | None = None
+        self._background: _Draft | None = None
         self._turn: _Turn | None = None
         self._cut_ms = -1
         self._cut_grace: asyncio.TimerHandle | None = None
@@ -160,6 +161,7 @@ class Listener:
                     self._send(missed)
             self._inbox.popleft()
         self._draft_in_pause()
+        self._promote_background()
         self._check_for_barge_in()
         self._end_turn_if_due()
         self._limit_cut()
@@ -168,7 +170,7 @@ class Listener:
         if self._stream is None or not self._stream.continues_at(frame.t_ms):
             self._finish(self._segmenter.close())
             self._stream, self._segmenter = VoiceStream(frame.t_ms), Segmenter()
-        for window in await self._stream.score(frame.pcm):
+        for window in await self._stream.score(frame.pcm, behind=len(self._inbox) > 1):
             if self._segmenter.start_ms is None:
                 self._opened_in_turn = self.conversing
             self._finish(self._segmenter.push(window))
@@ -228,8 +230,10 @@ class Listener:
         utterance = closed.utterance
         if closed.draft:
             result = await closed.draft.result
+        elif self.conversing:
+            result = await self._transcribe(utterance, urgent=True)
         else:
-            result = await self._transcribe(utterance, urgent=self.conversing)
+            result = await self._transcribe_in_background(utterance)
         self._backlog_bytes -= len(utterance.pcm)
         overlaps = self._echo.overlaps(utterance)
         if isinstance(result, Missed):
@@ -247,6 +251,22 @@ class Listener:
             # Whisper often writes nothing for "um", which is still a sign of more to come.
             self._turn = _Turn(utterance.start_ms, utterance.end_ms, LONGEST_WAIT_MS)
         return heard
+
+    async def _transcribe_in_background(self, utterance: Utterance) -> Transcript | Missed:
+        attempt = self._spawn(self._transcribe(utterance, urgent=False))
+        self._background = _Draft(utterance.end_ms, attempt)
+        await asyncio.wait((attempt,))
+        self._background = None
+        if attempt.cancelled():
+            return await self._transcribe(utterance, urgent=True)
+        return attempt.result()
+
+    def _promote_background(self) -> None:
+        """Words are delivered in order, so in a conversation an answer would wait behind it."""
+        if self.conversing and self._background and self._stream:
+            since_ms = max(self._background.end_ms, self._cut_ms)
+            if self._stream.scored_ms - since_ms >= _PROMOTE_AFTER_MS:
+                self._background.result.cancel()
 
     async def _transcribe(self, utterance: Utterance, *, urgent: bool) -> Transcript | Missed:
         limit_s = self._time_limit_s * (1 if urgent else _BACKGROUND_PATIENCE)

@@ -1,5 +1,6 @@
 """The record: one interview's ordered log, and the questions that everyone asks of it."""
 
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -95,21 +96,45 @@ class Record:
                     assert isinstance(said.event, AssistantSaid)
                     words = replace(said.event, text=fix.text)
                 by_id[said.id] = replace(said, event=words)
-        return sorted(by_id.values(), key=lambda entry: (entry.t_ms, entry.id))
+        return sorted(by_id.values(), key=_in_time)
 
     def of(self, kind: type[E], segment: str | None = None) -> list[Entry[E]]:
         """The timeline's entries of one kind, from one segment or from all."""
-        return [
-            cast("Entry[E]", entry)
-            for entry in self.timeline
-            if isinstance(entry.event, kind) and segment in (None, entry.segment)
-        ]
+        if (found := self._by_kind.get(kind)) is None:
+            found = self._by_kind[kind] = [e for e in self.timeline if isinstance(e.event, kind)]
+        wanted = found.copy() if segment is None else [e for e in found if e.segment == segment]
+        return cast("list[Entry[E]]", wanted)
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Entry[Event]]]:
+        return {}
+
+    def extended(self, new: Sequence[Entry[Event]]) -> "Record":
+        """With these entries too. What was worked out so far carries over, so that a running
+        interview does not read its whole log again at each entry."""
+        record = replace(self, entries=(*self.entries, *new))
+        if any(isinstance(entry.event, TranscriptCorrected) for entry in new):
+            return record
+        vars(record).update(
+            timeline=_merged(self.timeline, new),
+            spans=self._spans_after(self.spans, new),
+            _by_kind={
+                kind: _merged(found, [entry for entry in new if isinstance(entry.event, kind)])
+                for kind, found in self._by_kind.items()
+            },
+        )
+        return record
 
     @cached_property
     def spans(self) -> dict[str, Span]:
         """The segments begun so far, by id and in order."""
-        spans: dict[str, Span] = {}
-        for entry in self.entries:
+        return self._spans_after({}, self.entries)
+
+    def _spans_after(
+        self, before: dict[str, Span], entries: Sequence[Entry[Event]]
+    ) -> dict[str, Span]:
+        spans = dict(before)
+        for entry in entries:
             if entry.segment is None:
                 continue
             if isinstance(entry.event, SegmentStarted):
@@ -125,3 +150,14 @@ class Record:
     def status(self) -> FinalStatus | None:
         """How the interview ended, or None while it runs."""
         return next((entry.event.status for entry in self.of(InterviewEnded)), None)
+
+
+def _in_time(entry: Entry[Event]) -> tuple[int, int]:
+    return entry.t_ms, entry.id
+
+
+def _merged(timeline: list[Entry[Event]], new: Sequence[Entry[Event]]) -> list[Entry[Event]]:
+    merged = timeline.copy() if new else timeline
+    for entry in new:
+        insort(merged, entry, key=_in_time)
+    return merged

@@ -1,10 +1,8 @@
 """Cuts a stream of scored audio into utterances. No model, clock or event loop."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from inference.vad import WINDOW_MS
 
@@ -20,13 +18,13 @@ _FORCED_CUT_REACH_MS = 3_000
 _WORD_MS = 384
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """32 ms of audio, and the probability that it holds a voice."""
 
     t_ms: int
     pcm: bytes
     voice: float
+    level_db: float
 
     @property
     def end_ms(self) -> int:
@@ -35,11 +33,6 @@ class Window:
     @property
     def voiced(self) -> bool:
         return self.voice >= _VOICE_GOES_ON
-
-    @property
-    def level_db(self) -> float:
-        power = np.mean(np.square(np.frombuffer(self.pcm, "<i2") / 32768))
-        return 10 * math.log10(power + 1e-10)
 
 
 @dataclass(frozen=True)
@@ -82,6 +75,8 @@ class Segmenter:
             self._start_ms = window.t_ms
         if window.voiced:
             self._voice_end_ms = window.end_ms
+            if not self.cutting and self._voice_end_ms - self._start_ms < _LONGEST_MS:
+                return None
         length_ms = window.end_ms - self._start_ms
         pause_ms = next(pause for length, pause in _PAUSES_MS if length_ms >= length)
         if window.end_ms - self._voice_end_ms >= (WINDOW_MS * 2 if self.cutting else pause_ms):
@@ -131,6 +126,6 @@ def _utterance(windows: Sequence[Window], start_ms: int) -> Utterance | None:
     voiced = [window for window in windows if window.voiced and window.t_ms >= start_ms]
     if len(voiced) * WINDOW_MS < _LEAST_VOICE_MS:
         return None
-    level_db = float(np.percentile([window.level_db for window in voiced], 90))
+    level_db = sorted(window.level_db for window in voiced)[round(0.9 * (len(voiced) - 1))]
     pcm = b"".join(window.pcm for window in windows)
     return Utterance(voiced[0].t_ms, voiced[-1].end_ms, pcm, level_db)

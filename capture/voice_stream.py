@@ -1,7 +1,5 @@
 """Turns timed microphone frames of any size into scored windows."""
 
-import asyncio
-
 from capture.utterances import Window
 from inference.interfaces import MICROPHONE_BYTES_PER_MS
 from inference.vad import WINDOW_BYTES, WINDOW_MS, VoiceDetector
@@ -22,15 +20,16 @@ class VoiceStream:
         end_ms = self.scored_ms + len(self._unscored) // MICROPHONE_BYTES_PER_MS
         return abs(t_ms - end_ms) <= _JITTER_MS
 
-    async def score(self, pcm: bytes) -> list[Window]:
+    async def score(self, pcm: bytes, *, behind: bool = False) -> list[Window]:
         pcm = self._unscored + pcm
         size = len(pcm) - len(pcm) % WINDOW_BYTES
         self._unscored = pcm[size:]
         if not size:
             return []
         windows = []
-        for index, voice in enumerate(await asyncio.to_thread(self._detector.score, pcm[:size])):
+        scores = await self._detector.score(pcm[:size], behind=behind)
+        for index, (voice, level_db) in enumerate(scores):
             audio = pcm[index * WINDOW_BYTES : (index + 1) * WINDOW_BYTES]
-            windows.append(Window(self.scored_ms, audio, voice))
+            windows.append(Window(self.scored_ms, audio, voice, level_db))
             self.scored_ms += WINDOW_MS
         return windows

@@ -12,13 +12,14 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from inference.interfaces import Account, Usage
-from inference.service import OPENAI_URL, Service
+from inference.service import OPENAI_URL, Service, shared_tls
 
 if TYPE_CHECKING:
     from openai import APIError, AsyncOpenAI
@@ -117,6 +118,7 @@ class ChatClient:
         """With no `base_url` it is OpenAI's. Another server gets `api_key` and no other."""
         # The import takes a second, which must not fall in the middle of an interview.
         importlib.import_module("openai.resources.chat")
+        shared_tls()
         self.engine = model
         self._base_url = base_url or None
         self._service = Service(base_url or OPENAI_URL, api_key)
@@ -179,6 +181,7 @@ class ChatClient:
             default_headers=None if self._service.url == OPENAI_URL else private,
             timeout=openai.Timeout(REPLY_LIMIT_S, connect=CONNECT_LIMIT_S),
             max_retries=0,
+            http_client=openai.DefaultAsyncHttpxClient(verify=shared_tls()),
         )
 
     async def _request(
@@ -280,6 +283,7 @@ def _with_picture(text: str, png: bytes) -> list[dict[str, object]]:
     return [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}]
 
 
+@cache
 def _response_format(shape: type[BaseModel]) -> Any:
     import openai
 

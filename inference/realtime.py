@@ -6,6 +6,7 @@ Everything that is sent waits in one queue, so two responses are never asked for
 
 import asyncio
 import base64
+import binascii
 import itertools
 import json
 import logging
@@ -13,7 +14,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic_core import from_json, to_json
 
 from inference.interfaces import MICROPHONE_RATE, Account, Usage
 from inference.reply import BYTES_PER_MS, SAMPLE_RATE, Call, Passage, Reply, resample
@@ -31,6 +34,9 @@ _APPEND_BYTES = 2_000 * BYTES_PER_MS
 _BUSY_RETRY_S = 0.5
 _CUSTOM_VOICE_PREFIX = "voice_"
 _REASONING_MODELS = "gpt-realtime-2"
+
+_Json = dict[str, Any]
+"""Events are read as they come. Building the SDK's models would cost more than all the rest."""
 
 log = logging.getLogger(__name__)
 _running: set[asyncio.Task[None]] = set()  # The loop holds a task only weakly while it closes.
@@ -161,7 +167,11 @@ class RealtimeSession:
         self._send({"type": "conversation.item.create", "item": item})
 
     def _send(self, event: "api.RealtimeClientEventParam") -> None:
-        self._steps.put_nowait(lambda: self._connection.send(event))
+        self._steps.put_nowait(partial(self._write, event))
+
+    async def _write(self, event: "api.RealtimeClientEventParam") -> None:
+        # The SDK's `send` walks its whole union of types for each event, which takes milliseconds.
+        await self._connection.send_raw(to_json(event).decode())
 
     def _ask(self, options: "api.RealtimeResponseCreateParamsParam") -> Reply:
         reply = Reply(self.model.service.name)
@@ -175,7 +185,7 @@ class RealtimeSession:
         """Nothing follows until it is accepted, or the service's stock assistant would speak."""
         self._configured.clear()
         async with asyncio.timeout(ANSWER_LIMIT_S):
-            await self._connection.send({"type": "session.update", "session": settings})
+            await self._write({"type": "session.update", "session": settings})
             await self._configured.wait()
 
     async def _request(
@@ -190,7 +200,7 @@ class RealtimeSession:
         if options:
             event["response"] = options
         async with asyncio.timeout(ANSWER_LIMIT_S):
-            await self._connection.send(event)
+            await self._write(event)
             while self._response_id is None:
                 if not self._busy:
                     await reply.change()
@@ -199,25 +209,30 @@ class RealtimeSession:
                 await asyncio.sleep(_BUSY_RETRY_S)
                 self._busy = False
                 if self._response_id is None:
-                    await self._connection.send(event)
+                    await self._write(event)
 
     async def _withdraw(self, reply: Reply, heard_ms: int) -> None:
         if not reply.ended:
             async with asyncio.timeout(ANSWER_LIMIT_S):
-                await self._connection.send({"type": "response.cancel"})
+                await self._write({"type": "response.cancel"})
                 while not reply.ended:
                     await reply.change()
         for item_id, passage in reply.passages.items():
             if item_id in self._answered:
                 continue
-            length_ms = len(passage.pcm) // BYTES_PER_MS
+            length_ms = passage.audio_bytes // BYTES_PER_MS
             kept_ms = min(heard_ms, length_ms)
             heard_ms -= kept_ms
             if not kept_ms:  # The service refuses to truncate to nothing.
-                await self._connection.conversation.item.delete(item_id=item_id)
+                await self._write({"type": "conversation.item.delete", "item_id": item_id})
             elif kept_ms < length_ms:
-                await self._connection.conversation.item.truncate(
-                    item_id=item_id, content_index=0, audio_end_ms=kept_ms
+                await self._write(
+                    {
+                        "type": "conversation.item.truncate",
+                        "item_id": item_id,
+                        "content_index": 0,
+                        "audio_end_ms": kept_ms,
+                    }
                 )
 
     # The connection
@@ -232,7 +247,7 @@ class RealtimeSession:
         sending = asyncio.create_task(self._send_all())
         try:
             while True:
-                self._receive(await self._connection.recv())
+                self._receive(from_json(await self._connection.recv_bytes()))
         except Exception as error:
             self.failure = self.failure or service.explain(model, error)
             self._end_replies()
@@ -264,70 +279,73 @@ class RealtimeSession:
 
     # Receiving
 
-    def _receive(self, event: "api.RealtimeServerEvent") -> None:
-        if event.type == "session.updated":
+    def _receive(self, event: _Json) -> None:
+        if event["type"] == "session.updated":
             self._configured.set()
-        elif event.type == "error":
-            self._on_error(event.error)
+        elif event["type"] == "error":
+            self._on_error(event["error"])
         elif self._requested is not None and not self._requested.ended:
             self._follow(self._requested, event)
 
-    def _follow(self, reply: Reply, event: "api.RealtimeServerEvent") -> None:
-        if event.type == "response.created" and self._response_id is None:
-            self._response_id = event.response.id
+    def _follow(self, reply: Reply, event: _Json) -> None:
+        kind = event["type"]
+        if kind == "response.created" and self._response_id is None:
+            self._response_id = event["response"].get("id")
             reply.notify()
-        elif event.type == "response.done" and event.response.id == self._response_id:
-            self._finish(reply, event.response)
-        elif self._response_id is None or getattr(event, "response_id", None) != self._response_id:
+        elif kind == "response.done" and event["response"].get("id") == self._response_id:
+            self._finish(reply, event["response"])
+        elif self._response_id is None or event.get("response_id") != self._response_id:
             return
-        elif event.type == "response.output_item.added" and event.item.id:
-            reply.extend(event.item.id)
-        elif event.type == "response.output_audio.delta":
-            reply.extend(event.item_id, pcm=base64.b64decode(event.delta))
-        elif event.type == "response.output_audio_transcript.delta":
-            reply.extend(event.item_id, text=event.delta)
-        elif event.type == "response.output_audio_transcript.done":
-            reply.passages.setdefault(event.item_id, Passage()).text = event.transcript
+        elif kind == "response.output_audio.delta":
+            reply.extend(event["item_id"], pcm=binascii.a2b_base64(event["delta"]))
+        elif kind == "response.output_audio_transcript.delta":
+            reply.extend(event["item_id"], text=event["delta"])
+        elif kind == "response.output_item.added" and event["item"].get("id"):
+            reply.extend(event["item"]["id"])
+        elif kind == "response.output_audio_transcript.done":
+            reply.passages.setdefault(event["item_id"], Passage()).text = event["transcript"]
 
-    def _finish(self, reply: Reply, response: "api.RealtimeResponse") -> None:
-        self._charge(reply, response.usage)
-        if response.status == "completed":
+    def _finish(self, reply: Reply, response: _Json) -> None:
+        self._charge(reply, response.get("usage") or {})
+        if response.get("status") == "completed":
             # Only here is a call whole: its own events also come when a response is cancelled.
             reply.calls = [
-                Call(item.call_id, item.name, item.id)
-                for item in response.output or ()
-                if item.type == "function_call" and item.call_id
+                Call(item["call_id"], item["name"], item.get("id"))
+                for item in response.get("output") or ()
+                if item["type"] == "function_call" and item.get("call_id")
             ]
             reply.end(None)
             return
-        details = response.status_details
-        error = details.error if details else None
-        reason = f"the reply was {response.status} ({details and details.reason})"
-        causes = (error.message or error.code, error.code, error.type) if error else (reason,)
-        reply.end(self.model.service.refusal(self.model.name, *causes))
+        details = response.get("status_details") or {}
+        reason = f"the reply was {response.get('status')} ({details.get('reason')})"
+        reply.end(self._refusal(details.get("error") or {"message": reason}))
 
-    def _charge(self, reply: Reply, usage: "api.RealtimeResponseUsage | None") -> None:
+    def _charge(self, reply: Reply, usage: _Json) -> None:
         if self._account is not None:
-            tokens = (usage.input_tokens or 0, usage.output_tokens or 0) if usage else (0, 0)
+            tokens = (usage.get("input_tokens") or 0, usage.get("output_tokens") or 0)
             audio_ms = (self._unbilled_speech_ms, reply.length_ms)
             self._account.used(Usage(self._part, self.model.engine, *tokens, *audio_ms))
         self._unbilled_speech_ms = 0
 
-    def _on_error(self, error: "api.RealtimeError") -> None:
-        failure = self.model.service.refusal(self.model.name, error.message, error.code, error.type)
-        if error.code == "conversation_already_has_active_response":
+    def _on_error(self, error: _Json) -> None:
+        failure, code = self._refusal(error), error.get("code")
+        if code == "conversation_already_has_active_response":
             if self._requested is not None and self._response_id is None:
                 self._busy = True
                 self._requested.notify()
         elif (
             failure.lasting
-            or error.code == "session_expired"
-            or error.event_id == self._request_id
+            or code == "session_expired"
+            or error.get("event_id") == self._request_id
             or not self._configured.is_set()
         ):
             raise failure
-        elif error.code != "response_cancel_not_active":
+        elif code != "response_cancel_not_active":
             log.warning("The conversation goes on after this: %s", failure)
+
+    def _refusal(self, error: _Json) -> ServiceError:
+        message, code = error.get("message"), error.get("code")
+        return self.model.service.refusal(self.model.name, message or code, code, error.get("type"))
 
 
 def _audio_settings(model: RealtimeModel) -> "api.RealtimeSessionCreateRequestParam":

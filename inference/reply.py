@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
@@ -27,7 +27,7 @@ class Passage:
     """One of a reply's items. A tool call is one with no words or audio."""
 
     text: str = ""
-    pcm: bytearray = field(default_factory=bytearray)
+    audio_bytes: int = 0
 
 
 class Reply:
@@ -51,7 +51,7 @@ class Reply:
 
     @property
     def length_ms(self) -> int:
-        return sum(len(passage.pcm) for passage in self.passages.values()) // BYTES_PER_MS
+        return sum(passage.audio_bytes for passage in self.passages.values()) // BYTES_PER_MS
 
     async def begun(self) -> None:
         """Waits for the first audio, or for the end of a reply that has none."""
@@ -77,7 +77,7 @@ class Reply:
     def extend(self, item_id: str, text: str = "", pcm: bytes = b"") -> None:
         passage = self.passages.setdefault(item_id, Passage())
         passage.text += text
-        passage.pcm += pcm
+        passage.audio_bytes += len(pcm)
         self._unread += pcm
         self.notify()
 

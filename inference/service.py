@@ -1,7 +1,8 @@
 """OpenAI, or a server that copies its API: where it is, and its failures in plain words."""
 
+import ssl
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -26,6 +27,14 @@ class ServiceError(Exception):
         """Trying again will not help."""
 
 
+@cache
+def shared_tls() -> ssl.SSLContext:
+    """One for every connection, since each new one reads all the trusted certificates."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 @dataclass(frozen=True)
 class Service:
     url: str
@@ -37,7 +46,7 @@ class Service:
 
     @cached_property
     def client(self) -> "AsyncOpenAI":
-        from openai import AsyncOpenAI, omit
+        from openai import AsyncOpenAI, DefaultAsyncHttpxClient, omit
 
         # Left to itself, the SDK would send any server the OpenAI account from the environment.
         private: Any = {"OpenAI-Organization": omit, "OpenAI-Project": omit}
@@ -46,6 +55,7 @@ class Service:
             api_key=self.key or "none",
             default_headers=None if self.url == OPENAI_URL else private,
             max_retries=1,
+            http_client=DefaultAsyncHttpxClient(verify=shared_tls()),
         )
 
     def load(self) -> None:
@@ -53,8 +63,11 @@ class Service:
         _ = self.client.realtime, self.client.audio.transcriptions
 
     async def connect(self, model: str) -> "AsyncRealtimeConnection":
+        options: Any = {"use_sdk_errors": True}
+        if urlsplit(self.url).scheme == "https":
+            options["ssl"] = shared_tls()
         return await self.client.realtime.connect(
-            model=model, websocket_connection_options={"use_sdk_errors": True}
+            model=model, websocket_connection_options=options
         ).enter()
 
     def refusal(self, model: str, message: str | None, *codes: object) -> ServiceError:

@@ -20,8 +20,10 @@ from capture.listener import Listener
 from capture.record import Entry, Record
 from debrief.checkpoints import CheckpointWriter
 from debrief.interviewer import Interviewer
-from inference.interfaces import Voice
+from inference.interfaces import MICROPHONE_BYTES_PER_MS, Voice
 from inference.realtime import RealtimeModel
+from runtime.allowance import Allowance
+from runtime.clock import ABSENCE_GRACE_MS
 from runtime.ledger import Ledger
 from runtime.machine import Captured, Input
 from runtime.notes import NoteTaker
@@ -34,6 +36,9 @@ from runtime.speaker import Speaker
 from runtime.stage import Cue, Stage
 from runtime.talk import Talk
 from studies.script import Segment
+
+MAX_UNSTORED_AUDIO_BYTES = 180_000 * MICROPHONE_BYTES_PER_MS
+MAX_UNSTORED_INPUTS = 1_000
 
 _CAPTURED = events.PageEvent | events.Identified
 
@@ -71,6 +76,7 @@ class Conductor:
         self._parts = parts
         self._on_settled = on_settled
         self._settled = ledger.record
+        self._allowance = Allowance(ledger)
         self._room = Room(ledger.machine)
         self._listener = parts.listen(self._on_hearing)
         self._speaker = Speaker(ledger, self._room, self._listener, parts.voice)
@@ -85,6 +91,20 @@ class Conductor:
         self._ended = asyncio.Event()
         self._deserted = asyncio.Event()
         self._deserted.set()
+
+    @property
+    def attended(self) -> bool:
+        """It is running, and the participant is here or has only just left."""
+        state = self._ledger.machine.state
+        away_ms = state.clock.away_since_ms
+        near = away_ms is None or self._ledger.now_ms() - away_ms < ABSENCE_GRACE_MS
+        return state.status is None and near
+
+    @property
+    def backed_up(self) -> bool:
+        """So much awaits the store that no more should be taken in for now."""
+        too_much_audio = self._recorder.unstored_bytes > MAX_UNSTORED_AUDIO_BYTES
+        return too_much_audio or self._ledger.waiting > MAX_UNSTORED_INPUTS
 
     async def run(self) -> None:
         """Returns when the interview is over and the participant's last window has gone."""
@@ -118,6 +138,7 @@ class Conductor:
         self._room.enter(connection, page=page)
         self._deserted.clear()
         self._ledger.post(events.Returned())
+        self._allowance.stop_if_spent()
 
     def leave(self, connection: Connection) -> None:
         if connection is self._room.audio_owner:
@@ -153,14 +174,16 @@ class Conductor:
     def _report(
         self, origin: str, t_ms: int, event: wire.Reported, acknowledge: Callable[[], None]
     ) -> None:
+        if self._ledger.has_seen(origin) or not self._allowance.admits(event):
+            self._ledger.post(None, on_stored=acknowledge)
+            return
         given: Input
-        if isinstance(event, events.Resumed) and not self._ledger.has_seen(origin):
+        if isinstance(event, events.Resumed):
             self._recorder.resumed_ms = t_ms
         if isinstance(event, wire.Typed):
             t_ms = min(t_ms, self._ledger.now_ms())
             given = Captured(t_ms, events.ParticipantSaid(event.text, t_ms, typed=True))
-            if not self._ledger.has_seen(origin):
-                self._cue(event)
+            self._cue(event)
         else:
             given = Captured(t_ms, event) if isinstance(event, _CAPTURED) else event
         self._ledger.post(given, origin, acknowledge)
@@ -276,7 +299,7 @@ class Conductor:
 
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
             log.error("Interview %s: a task failed", self._ledger.record.id, exc_info=error)
             if task is self._activity:
-                self._ledger.fell_back("interviewer", "Done or the time limit", repr(error))
+                self._ledger.fell_back("interviewer", "Done or the time limit", error)

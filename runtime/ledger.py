@@ -4,8 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from capture import events
@@ -14,8 +13,6 @@ from capture.record import Entry, Record
 from inference.interfaces import Usage
 from runtime.machine import Captured, Input, Machine
 
-HEARTBEAT_MS = 2_000
-"""After a crash, the clock is right to within this."""
 RETRY_S = 1.0
 
 log = logging.getLogger(__name__)
@@ -70,6 +67,17 @@ class Ledger:
         self._inbox.append(_Letter(given, origin, on_stored))
         self._has_mail.set()
 
+    @property
+    def waiting(self) -> int:
+        """How many inputs have yet to be looked at."""
+        return len(self._inbox)
+
+    @property
+    def _is_settled(self) -> bool:
+        storing = self.machine.state.last_id > self.record.entries[-1].id
+        deadline_ms = self.machine.deadline_ms
+        return not (self._inbox or storing) and (deadline_ms is None or deadline_ms > self.now_ms())
+
     def has_seen(self, origin: str) -> bool:
         return origin in self._origins
 
@@ -78,18 +86,19 @@ class Ledger:
 
     def fell_back(self, part: str, to: str, cause: str | Exception) -> None:
         """Records a fallback, once however often it recurs."""
-        if isinstance(cause, Exception):
-            cause = "it took too long" if isinstance(cause, TimeoutError) else repr(cause)
         if (part, to) not in self._fallbacks:
             self._fallbacks.add((part, to))
             log.warning("Interview %s: %s fell back to %s: %s", self.record.id, part, to, cause)
+            if isinstance(cause, Exception):
+                cause = "it took too long" if isinstance(cause, TimeoutError) else repr(cause)
             self.post(Captured(self.now_ms(), events.FellBack(part, to, cause)))
 
     async def settled(self) -> Record:
         """The record, once everything posted so far is in it."""
-        stored = asyncio.Event()
-        self.post(None, on_stored=stored.set)
-        await stored.wait()
+        if not self._is_settled:
+            stored = asyncio.Event()
+            self.post(None, on_stored=stored.set)
+            await stored.wait()
         return self.record
 
     async def grown(self) -> None:
@@ -115,7 +124,7 @@ class Ledger:
                 self._origins.add(letter.origin)
                 if caused:
                     origins[caused[0].id] = letter.origin
-        if entries or not letters:
+        if entries:
             await self._store(entries, origins)
         for letter in letters:
             if letter.on_stored:
@@ -123,18 +132,20 @@ class Ledger:
         return entries
 
     async def _wait(self) -> None:
-        deadline_ms = self.machine.deadline_ms
-        wait_ms = HEARTBEAT_MS
-        if deadline_ms is not None:
-            wait_ms = min(wait_ms, deadline_ms - self.now_ms())
-        with suppress(TimeoutError):
-            async with asyncio.timeout(wait_ms / 1000):
-                await self._has_mail.wait()
+        alarm = None
+        if (deadline_ms := self.machine.deadline_ms) is not None:
+            wait_s = (deadline_ms - self.now_ms()) / 1000
+            alarm = asyncio.get_running_loop().call_later(wait_s, self._has_mail.set)
+        try:
+            await self._has_mail.wait()
+        finally:
+            if alarm is not None:
+                alarm.cancel()
         self._has_mail.clear()
 
     async def _store(self, entries: list[Entry[Event]], origins: dict[int, str]) -> None:
         await until_stored(lambda: self._journal.append(entries, origins, self.now_ms()))
         if entries:
-            self.record = replace(self.record, entries=(*self.record.entries, *entries))
+            self.record = self.record.extended(entries)
             self._grown.set()
             self._grown = asyncio.Event()

@@ -3,11 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
 from capture import events, wire
-from capture.audio import GAP_MS, ROUNDING_MS, Chunk, Chunker
+from capture.audio import CHUNK_MS, GAP_MS, ROUNDING_MS, Chunk, Chunker
 from capture.listener import Listener
 from inference.interfaces import MICROPHONE_BYTES_PER_MS
 from runtime.ledger import Ledger, until_stored
@@ -15,6 +16,9 @@ from runtime.machine import Captured
 from runtime.room import Connection
 
 EARLY_FRAMES_KEPT = 600
+EARLY_BYTES_KEPT = 60_000 * MICROPHONE_BYTES_PER_MS
+SPARE_CHUNKS = 600
+"""Beyond two for each second. Every hole in the audio ends a chunk, and every chunk is a file."""
 CLOCK_SKEW_MS = 5_000
 LAST_FRAMES_MS = 1_500
 """Audio still on its way when an interview ends is not a gap."""
@@ -37,18 +41,23 @@ class Recorder:
         """Up to here there is audio, a recorded gap or a pause."""
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
+        self.unstored_bytes = 0
         self.resumed_ms: int | None = None
         """When the participant pressed Resume, which may be well before the server learns of it."""
-        self._early: deque[tuple[Connection, int, bytes]] = deque(maxlen=EARLY_FRAMES_KEPT)
+        self._early: deque[tuple[Connection, int, bytes]] = deque()
+        self._early_bytes = 0
         self._recent_talk: deque[tuple[int, bytes]] = deque()
 
     def feed(self, sender: Connection, t_ms: int, pcm: bytes) -> None:
         end_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS
-        if end_ms > self._ledger.now_ms() + CLOCK_SKEW_MS:
+        now_ms = self._ledger.now_ms()
+        if end_ms > now_ms + CLOCK_SKEW_MS:
             raise ValueError("an audio frame's time is in the future")
+        if self._chunker.number > SPARE_CHUNKS + 2 * now_ms // CHUNK_MS:
+            raise ValueError("the audio is in too many pieces")
         self._sender = sender
         if self._ledger.machine.is_private_time(t_ms):
-            self._early.append((sender, t_ms, pcm))
+            self._hold_early(sender, t_ms, pcm)
             return
         if self._chunker.is_resent(t_ms, pcm):
             return
@@ -58,8 +67,12 @@ class Recorder:
         self._listener.feed(t_ms, pcm)
         if self._listener.conversing:
             self._recent_talk.append((t_ms, pcm))
-            while self._recent_talk[0][0] < t_ms - TALK_KEPT_MS:
-                self._recent_talk.popleft()
+        self.forget_talk_before(t_ms - TALK_KEPT_MS)
+
+    def forget_talk_before(self, t_ms: int) -> None:
+        talk = self._recent_talk
+        while talk and talk[0][0] + len(talk[0][1]) // MICROPHONE_BYTES_PER_MS < t_ms:
+            talk.popleft()
 
     def talk_between(self, start_ms: int, end_ms: int) -> bytes:
         """Whatever is still held of this stretch. Audio from other modes is never held."""
@@ -67,6 +80,7 @@ class Recorder:
         return b"".join(
             pcm[max(0, start_ms - t_ms) * size : max(0, end_ms - t_ms) * size]
             for t_ms, pcm in self._recent_talk
+            if t_ms < end_ms and start_ms < t_ms + len(pcm) // size
         )
 
     def cut(self) -> None:
@@ -85,8 +99,10 @@ class Recorder:
             self._accounted_ms = max(t_ms, self._accounted_ms)
         early = [frame for frame in self._early if frame[1] >= t_ms]
         self._early.clear()
+        self._early_bytes = 0
         for frame in early:
-            self.feed(*frame)
+            with suppress(ValueError):
+                self.feed(*frame)
 
     async def drain(self) -> None:
         self.cut()
@@ -99,10 +115,19 @@ class Recorder:
             await until_stored(partial(self._sink.put_audio, chunk))
             if self._sender is not None:
                 self._sender.send(wire.AudioAck(chunk.end_ms - ROUNDING_MS - 1))
+            self.unstored_bytes -= len(chunk.pcm)
             self._unstored.task_done()
+            del chunk  # or it would be held for the next second
+
+    def _hold_early(self, sender: Connection, t_ms: int, pcm: bytes) -> None:
+        self._early.append((sender, t_ms, pcm))
+        self._early_bytes += len(pcm)
+        while len(self._early) > EARLY_FRAMES_KEPT or self._early_bytes > EARLY_BYTES_KEPT:
+            self._early_bytes -= len(self._early.popleft()[2])
 
     def _enqueue(self, chunks: Iterable[Chunk]) -> None:
         for chunk in chunks:
+            self.unstored_bytes += len(chunk.pcm)
             self._unstored.put_nowait(chunk)
 
     def _mark_gap_until(self, t_ms: int, shortest_ms: int) -> None:

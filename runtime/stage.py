@@ -26,19 +26,21 @@ class Stage:
 
     async def unless_interrupted(self, saying: Coroutine[Any, Any, None]) -> bool:
         """Says a line, and stops it if the participant cuts in. True if it was played out."""
-        speech = asyncio.create_task(saying)
-        interruption = asyncio.create_task(self._interruption())
+        # In this very task, so that not one more frame goes out once it has been cancelled.
+        scope = asyncio.timeout(None)
+        watching = asyncio.create_task(self._end_on_interruption(scope))
         try:
-            await asyncio.wait((speech, interruption), return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            interruption.cancel()
-            speech.cancel()
-            await asyncio.wait((speech,))
-        if speech.cancelled():
+            async with scope:
+                await saying
+        except TimeoutError:
+            if not scope.expired():
+                raise
             return False
-        speech.result()
+        finally:
+            watching.cancel()
         return True
 
-    async def _interruption(self) -> None:
+    async def _end_on_interruption(self, scope: asyncio.Timeout) -> None:
         while not isinstance(await self.cues.get(), BargedIn | Typed):
             pass
+        scope.reschedule(0)

@@ -15,7 +15,7 @@ from debrief.checkpoints import CheckpointWriter, SignalWriter
 from debrief.guided import GuidedInterviewer
 from debrief.interviewer import Interviewer
 from debrief.model_writer import ModelWriter
-from inference import checks
+from inference import checks, silero
 from inference.chat import ChatClient
 from inference.files import ModelFiles
 from inference.interfaces import Account, ModelUnavailable, Transcriber, Voice, primary_language
@@ -103,6 +103,7 @@ class Engines:
 
     def _load(self, language: str) -> Lineup:
         remotes = self._remotes
+        silero.load()
         for service in filter(
             None, (remotes.openai, remotes.ears.service if remotes.ears else None)
         ):

@@ -14,6 +14,7 @@ from studies.script import Segment
 
 MARGIN_MS = 200
 """The voice detector misses the faint start and end of a word."""
+_OVERLAP_MS = 1_000
 
 Utterance = Entry[ParticipantSaid | CaptureGap]
 
@@ -61,6 +62,10 @@ class Relay:
         holders = (self._segment, record.script)
         if any(holder.experimental_capabilities.realtime_page_context for holder in holders):
             self._show_page(record)
+
+    def reply_begun(self, t_ms: int) -> None:
+        """Should a new session need what came before, it is told in words."""
+        self._recorder.forget_talk_before(t_ms - _OVERLAP_MS)
 
     def _begin(self, record: Record, utterances: list[Utterance]) -> None:
         briefing = brief(record, self._segment.id)

@@ -118,6 +118,8 @@ class RealtimeTalk:
             return "reply"
         while not stage.cues.empty():
             stage.cues.get_nowait()
+        if reply.length_ms and not stage.listener.busy:
+            self._relay.reply_begun(stage.ledger.now_ms())
         with self._player.airing(reply, stage.listener) as airing:
             try:
                 return await self._air(reply, airing)
@@ -200,13 +202,14 @@ class RealtimeTalk:
         """Returns when the participant has answered, or has been silent for long enough."""
         stage = self._stage
         self._has_floor = False
-        await stage.ledger.settled()
+        captioned = await stage.ledger.settled()
         self._caption_answer()
         while not self._answers() or stage.listener.busy:
             patience_s = SILENCE_S if stage.room.has_microphone else TYPIST_SILENCE_S
             cue = await self._next_cue(GLANCE_S if self._answers() else patience_s)
-            await stage.ledger.settled()
-            self._caption_answer()
+            if (record := await stage.ledger.settled()) is not captioned:
+                captioned = record
+                self._caption_answer()
             if isinstance(cue, Typed) and self._answers():
                 break
             if cue is None and not (self._answers() or stage.listener.busy):

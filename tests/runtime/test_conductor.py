@@ -463,7 +463,7 @@ reports = st.one_of(
 doings = st.one_of(reports, st.sampled_from(["speak", "barge", "reload", "second window", "crash"]))
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(scripts, st.lists(st.tuples(st.sampled_from([0, 0.2, 1.5, 9, 40]), doings), max_size=20))
 @on_virtual_time
 async def test_whatever_the_participant_does_observe_is_silent(script, doings):

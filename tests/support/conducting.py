@@ -68,14 +68,13 @@ class Ears:
 class Storage:
     def __init__(self, entries):
         self.entries, self.origins, self.chunks = list(entries), set(), []
-        self.alive_ms, self.full = 0, False
+        self.full = False
 
     async def append(self, entries, origins, alive_ms):
         if self.full:
             raise OSError("No space left on device")
         self.entries += entries
         self.origins |= set(origins.values())
-        self.alive_ms = alive_ms
 
     async def put_audio(self, chunk):
         self.chunks.append(chunk)
@@ -165,9 +164,10 @@ class Interview:
     async def crash(self, down_s):
         self.task.cancel()
         await asyncio.wait([self.task])
+        down_since_ms = now_ms()
         await asyncio.sleep(down_s)
         ledger = self._ledger()
-        await ledger.restart(self.storage.alive_ms)
+        await ledger.restart(down_since_ms)
         self._conduct(ledger)
 
     def _listen(self, on_hearing):

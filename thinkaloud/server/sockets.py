@@ -2,18 +2,33 @@
 
 import asyncio
 import json
+from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 from pydantic import ValidationError
 
 from capture import wire
 from runtime.conductor import Conductor
-from thinkaloud.live import LiveInterviews
+from thinkaloud.live import Elsewhere, LiveInterviews
+from thinkaloud.server.relay import find_or_relay
 
 HELLO_LIMIT_S = 10
 HEARTBEAT_S = 10
-MAX_UNSENT_FRAMES = 1000
+CLOSE_LIMIT_S = 2
+MAX_SOCKETS_PER_INTERVIEW = 20
+MAX_UNSENT_BYTES = 4 * 2**20
+"""Over a minute of speech. A window that falls further behind is dropped, and may come back."""
+MESSAGES_AT_ONCE, MESSAGES_PER_S = 5_000, 100
+BYTES_AT_ONCE, BYTES_PER_S = 16 * 2**20, 256 * 2**10
+"""For all of an interview's sockets together. Beyond these they are read more slowly."""
+STORE_PATIENCE_S = 10
+"""How long a socket waits unread for a store that is behind. The widget keeps what it sent."""
+
+_MESSAGES_A_TURN = 32
+_MESSAGE_OVERHEAD_BYTES = 64
 
 
 class _Connection:
@@ -21,14 +36,19 @@ class _Connection:
 
     def __init__(self, socket: web.WebSocketResponse) -> None:
         self._socket = socket
-        self._unsent: asyncio.Queue[wire.Outgoing | bytes] = asyncio.Queue(MAX_UNSENT_FRAMES)
+        self._unsent: deque[str | bytes] = deque()
+        self._unsent_bytes = 0
+        self._has_mail = asyncio.Event()
         self._dropped = asyncio.Event()
 
     def send(self, message: wire.Outgoing | bytes) -> None:
-        try:
-            self._unsent.put_nowait(message)
-        except asyncio.QueueFull:
+        data = message if isinstance(message, bytes) else wire.encode(message)
+        self._unsent_bytes += len(data) + _MESSAGE_OVERHEAD_BYTES
+        if self._dropped.is_set() or self._unsent_bytes > MAX_UNSENT_BYTES:
             self.close()
+        else:
+            self._unsent.append(data)
+            self._has_mail.set()
 
     def close(self) -> None:
         self._dropped.set()
@@ -38,56 +58,98 @@ class _Connection:
 
     async def write(self) -> None:
         with suppress(ConnectionError):
-            while True:
-                message = await self._unsent.get()
-                if isinstance(message, bytes):
-                    await self._socket.send_bytes(message)
-                else:
-                    await self._socket.send_str(wire.encode(message))
+            while await self._has_mail.wait():
+                while self._unsent:
+                    await self._write(self._unsent.popleft())
+                self._has_mail.clear()
+
+    async def _write(self, data: str | bytes) -> None:
+        if isinstance(data, bytes):
+            await self._socket.send_bytes(data)
+        else:
+            await self._socket.send_str(data)
+        self._unsent_bytes -= len(data) + _MESSAGE_OVERHEAD_BYTES
+
+
+@dataclass
+class _Pace:
+    at_once: int
+    per_s: int
+    _paid_until_s: float = 0
+
+    def wait_s(self, amount: int, now_s: float) -> float:
+        self._paid_until_s = max(self._paid_until_s, now_s) + amount / self.per_s
+        return self._paid_until_s - now_s - self.at_once / self.per_s
+
+
+@dataclass
+class _Traffic:
+    """One interview's. It outlasts each socket, so that connecting again gains nothing."""
+
+    connections: set[_Connection] = field(default_factory=set)
+    messages: _Pace = field(default_factory=lambda: _Pace(MESSAGES_AT_ONCE, MESSAGES_PER_S))
+    bytes: _Pace = field(default_factory=lambda: _Pace(BYTES_AT_ONCE, BYTES_PER_S))
 
 
 class InterviewSockets:
     def __init__(self, live: LiveInterviews) -> None:
         self._live = live
-        self._connections: set[_Connection] = set()
+        self._traffic: WeakKeyDictionary[Conductor, _Traffic] = WeakKeyDictionary()
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(
-            heartbeat=HEARTBEAT_S, max_msg_size=wire.MAX_MESSAGE_BYTES, compress=False, timeout=2
+            heartbeat=HEARTBEAT_S, max_msg_size=wire.MAX_MESSAGE_BYTES, compress=False
         )
         await socket.prepare(request)
-        hello = await _hello(socket)
+        transport, hello = request.transport, await _hello(socket)
         if hello is not None:
-            conductor = await self._live.find(hello.token)
-            if conductor is not None:
-                await self._relay(socket, conductor, hello)
-            else:
-                refusal = wire.Refused("unknown_token", "This link opens no interview.")
-                with suppress(ConnectionError):
-                    await socket.send_str(wire.encode(refusal))
-        await socket.close(code=WSCloseCode.GOING_AWAY)
+            with suppress(Elsewhere):
+                conductor = await find_or_relay(self._live, request, socket, hello)
+                if refusal := await self._admit(socket, conductor, hello):
+                    with suppress(ConnectionError):
+                        await socket.send_str(wire.encode(refusal))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CLOSE_LIMIT_S):
+                await socket.close(code=WSCloseCode.GOING_AWAY, drain=False)
+        if transport is not None and transport.get_write_buffer_size():
+            transport.abort()  # Closing would wait for ever on a client that does not read.
         return socket
 
     async def close_all(self, app: web.Application) -> None:
-        for connection in self._connections:
-            connection.close()
+        for traffic in self._traffic.values():
+            for connection in traffic.connections:
+                connection.close()
 
-    async def _relay(
-        self, socket: web.WebSocketResponse, conductor: Conductor, hello: wire.Hello
-    ) -> None:
-        connection = _Connection(socket)
-        self._connections.add(connection)
-        conductor.enter(connection, page=hello.page)
-        work = (_read(socket, conductor, connection), connection.write(), connection.until_closed())
-        tasks = [asyncio.create_task(each) for each in work]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        finally:
-            for task in tasks:
-                task.cancel()
-            self._connections.discard(connection)
-            conductor.leave(connection)
+    async def _admit(
+        self, socket: web.WebSocketResponse, conductor: Conductor | None, hello: wire.Hello
+    ) -> wire.Refused | None:
+        if conductor is None:
+            return wire.Refused("unknown_token", "This link opens no interview.")
+        traffic = self._traffic.setdefault(conductor, _Traffic())
+        if len(traffic.connections) >= MAX_SOCKETS_PER_INTERVIEW:
+            return wire.Refused("too_many_windows", "This interview is open in too many windows.")
+        if not conductor.backed_up:
+            await _carry(socket, conductor, traffic, page=hello.page)
+        return None
+
+
+async def _carry(
+    socket: web.WebSocketResponse, conductor: Conductor, traffic: _Traffic, *, page: bool
+) -> None:
+    connection = _Connection(socket)
+    traffic.connections.add(connection)
+    conductor.enter(connection, page=page)
+    reading = _read(socket, conductor, connection, traffic)
+    work = (reading, connection.write(), connection.until_closed())
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        traffic.connections.discard(connection)
+        conductor.leave(connection)
 
 
 async def _hello(socket: web.WebSocketResponse) -> wire.Hello | None:
@@ -100,15 +162,36 @@ async def _hello(socket: web.WebSocketResponse) -> wire.Hello | None:
     return None
 
 
-async def _read(socket: web.WebSocketResponse, conductor: Conductor, sender: _Connection) -> None:
+async def _read(
+    socket: web.WebSocketResponse, conductor: Conductor, sender: _Connection, traffic: _Traffic
+) -> None:
+    clock, count = asyncio.get_running_loop().time, 0
     async for frame in socket:
+        if frame.type is not WSMsgType.BINARY and frame.type is not WSMsgType.TEXT:
+            continue
+        now_s, count = clock(), count + 1
+        wait_s = max(
+            traffic.messages.wait_s(1, now_s), traffic.bytes.wait_s(len(frame.data), now_s)
+        )
+        if wait_s > 0 or count % _MESSAGES_A_TURN == 0:  # or a backlog would keep the loop
+            await asyncio.sleep(wait_s)
+        if conductor.backed_up and not await _store_catches_up(conductor):
+            return
         try:
             if frame.type is WSMsgType.BINARY:
                 conductor.receive_audio(sender, *wire.unpack_audio(frame.data))
-            elif frame.type is WSMsgType.TEXT:
+            else:
                 conductor.receive(sender, wire.INCOMING.validate_json(frame.data))
         except ValueError as error:
             _refuse(frame, error, sender)
+
+
+async def _store_catches_up(conductor: Conductor) -> bool:
+    for _ in range(STORE_PATIENCE_S * 10):
+        await asyncio.sleep(0.1)
+        if not conductor.backed_up:
+            return True
+    return False
 
 
 def _refuse(frame: WSMessage, error: ValueError, sender: _Connection) -> None:
