@@ -9,12 +9,14 @@ import json
 import statistics
 import sys
 import tempfile
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from capture.wire import pack_audio
-from inference.interfaces import MICROPHONE_BYTES_PER_MS
+from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
 from tests.support.app import running
 from tests.support.client import connected, enrol
 from tests.support.speech import noise, speak, to_samples
@@ -28,6 +30,13 @@ STUDY = {
     ],
 }
 THINGS = ("calendar", "price", "room list", "guest field", "map", "breakfast option", "parking")
+REMARKS = (
+    "Okay, so I'm looking at the list, and there are a few rooms here.",
+    "I'll try this one.",
+    "Let me check the {} first, before I go any further.",
+    "Right, that looks about what I would pay for two nights.",
+    "Now it wants my dates.",
+)
 STRUGGLES = (
     "I can't find the {} anywhere.",
     "I don't understand the {}.",
@@ -67,32 +76,60 @@ class Microphone:
             await self._client.socket.send_bytes(pack_audio(t_ms, frame + room[len(frame) :]))
 
 
-async def one_round(server, number):
-    thing = THINGS[number % len(THINGS)]
-    struggle = speak(STRUGGLES[number % len(STRUGGLES)].format(thing))
-    answers = [speak(ANSWERS[(2 * number + n) % len(ANSWERS)].format(thing)) for n in range(2)]
+@dataclass(frozen=True)
+class Speech:
+    remarks: list[bytes]
+    struggle: bytes
+    answers: list[bytes]
+
+    @classmethod
+    def of_round(cls, number, remarks=0):
+        def spoken(texts, index):
+            return speak(texts[index % len(texts)].format(THINGS[number % len(THINGS)]))
+
+        return cls(
+            [spoken(REMARKS, number + n) for n in range(remarks)],
+            spoken(STRUGGLES, number),
+            [spoken(ANSWERS, 2 * number + n) for n in range(2)],
+        )
+
+
+async def one_round(server, number, speech, listening_s=0.5):
+    """Returns the token, the wait for the debrief, and the wait after each answer."""
     token = await enrol(server.url, server.handle)
     async with connected(server.url, token, microphone=True) as client:
         microphone = Microphone(client)
         streaming = asyncio.create_task(microphone.run())
         await client.report("navigated", url="https://hotel.test/rooms", title="Rooms", how="start")
+        for remark in speech.remarks:
+            microphone.say(remark + noise(len(remark) / MICROPHONE_RATE / 2, volume=0.001))
         # They finish 0.5 to 4 s after their last word, so at times it is still being transcribed.
-        finish_ms = microphone.say(struggle) + 500 * (1 + number % 8)
-        await asyncio.sleep((finish_ms - client.now_ms) / 1000)
+        finish_ms = microphone.say(speech.struggle) + 500 * (1 + number % 8)
+        while client.now_ms < finish_ms:
+            with suppress(TimeoutError):  # Reading answers the server's pings.
+                await asyncio.wait_for(client.receive(), (finish_ms - client.now_ms) / 1000)
         ended_ms = client.now_ms
         await client.report("navigated", url="https://hotel.test/ok", matches=["url:/ok"])
         await client.next("audio")
         handoff_ms, turns_ms = client.now_ms - ended_ms, []
-        for answer in answers:
+        for answer in speech.answers:
             await client.until(turn="participant")
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(listening_s)
             answered_ms = microphone.say(answer)
             await client.next("audio")
             turns_ms.append(client.now_ms - answered_ms)
         await client.report("stopped")
         streaming.cancel()
-    await asyncio.to_thread(server.report_of, server.record(token).id)
-    return handoff_ms, turns_ms
+    return token, handoff_ms, turns_ms
+
+
+@contextmanager
+def hotel_study():
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "hotel.json")
+        script.write_text(json.dumps(STUDY))
+        with running("run", script, data=Path(folder, "data")) as server:
+            yield server
 
 
 def describe(name, values_ms):
@@ -100,14 +137,18 @@ def describe(name, values_ms):
     print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms (n={len(values_ms)})")
 
 
+def describe_waits(results):
+    describe("End of observe to first debrief audio", [handoff for _, handoff, _ in results])
+    describe("End of an answer to the next audio", [ms for *_, turns in results for ms in turns])
+
+
 def main(rounds=21):
-    with tempfile.TemporaryDirectory() as folder:
-        script = Path(folder, "hotel.json")
-        script.write_text(json.dumps(STUDY))
-        with running("run", script, data=Path(folder, "data")) as server:
-            results = [asyncio.run(one_round(server, number)) for number in range(rounds)]
-    describe("End of observe to first debrief audio", [handoff for handoff, _ in results])
-    describe("End of an answer to the next audio", [ms for _, turns in results for ms in turns])
+    results = []
+    with hotel_study() as server:
+        for number in range(rounds):
+            results.append(asyncio.run(one_round(server, number, Speech.of_round(number))))
+            server.report_of(server.record(results[-1][0]).id)
+    describe_waits(results)
 
 
 if __name__ == "__main__":
