@@ -11,6 +11,7 @@ from extraction.findings.likeness import ALIKE, Profile, likeness
 
 NEIGHBOURS = 12
 """A group is compared with this many that are nearest in meaning, and as many on its page."""
+_GROWTH = 1.25
 _ROWS_AT_ONCE = 512
 
 
@@ -23,36 +24,83 @@ class Cluster:
     held: bool = False
     """A person has shaped it: it takes new cards, but never merges with another finding."""
 
+    def absorb(self, other: "Cluster") -> None:
+        self.profile.add(other.profile)
+        self.cards += other.cards
+        self.findings += other.findings
+        self.held |= other.held
+
 
 def merge_alike(settled: Sequence[Cluster], new: Sequence[Cluster]) -> list[Cluster]:
     """Two settled clusters are compared only when something new has joined one of them."""
-    clusters: list[Cluster | None] = [*settled, *new]
-    links: list[set[int]] = [set() for _ in clusters]
-    queue: list[tuple[float, int, int]] = []
-
-    def compare(index: int, other: int) -> None:
-        one, two = clusters[index], clusters[other]
-        if one and two and other != index and other not in links[index] and _may_merge(one, two):
-            links[index].add(other)
-            links[other].add(index)
-            if (score := likeness(one.profile, two.profile)) >= ALIKE:
-                heapq.heappush(queue, (-score, min(index, other), max(index, other)))
-
+    merging = _Merging([*settled, *new])
     profiles = [cluster.profile for cluster in (*settled, *new)]
     for index, near in enumerate(neighbours(profiles[len(settled) :], profiles), len(settled)):
         for other in near:
-            compare(index, other)
-    while queue:
-        _, first, second = heapq.heappop(queue)
-        one, two = clusters[first], clusters[second]
-        if one and two:
-            clusters[first] = clusters[second] = None
-            clusters.append(_merged(one, two))
-            links.append(set())
-            for other in links[first] | links[second]:
-                links[other] -= {first, second}
-                compare(len(clusters) - 1, other)
-    return [cluster for cluster in clusters if cluster]
+            merging.link(index, other)
+    return merging.run()
+
+
+class _Merging:
+    """Clusters by number. Of two that merge, the larger keeps its own.
+
+    To compare a large cluster with all of its neighbours after each card that joins it would take
+    quadratic time. So that waits until it has grown by a quarter, or nothing else is left to do,
+    and a pair whose score is out of date is compared again when its turn comes.
+    """
+
+    def __init__(self, clusters: Sequence[Cluster]) -> None:
+        self._clusters = dict(enumerate(clusters))
+        self._links: dict[int, set[int]] = {index: set() for index in self._clusters}
+        self._compared_at = {index: self._size(index) for index in self._clusters}
+        self._queue: list[tuple[float, int, int, int]] = []
+        """The best score first, with the pair and their size together when they got it."""
+
+    def link(self, one: int, other: int) -> None:
+        if one != other and other not in self._links[one]:
+            self._links[one].add(other)
+            self._links[other].add(one)
+            self._compare(one, other)
+
+    def run(self) -> list[Cluster]:
+        while self._queue:
+            _, one, other, size = heapq.heappop(self._queue)
+            if one in self._clusters and other in self._clusters:
+                if size == self._size(one) + self._size(other):
+                    self._merge(one, other)
+                elif any(self._size(each) > self._compared_at[each] for each in (one, other)):
+                    self._compare(one, other)
+            if not self._queue:
+                for index in self._clusters:
+                    if self._size(index) > self._compared_at[index]:
+                        self._compare_with_neighbours(index)
+        return list(self._clusters.values())
+
+    def _size(self, index: int) -> int:
+        return self._clusters[index].profile.size
+
+    def _compare(self, one: int, other: int) -> None:
+        first, second = self._clusters[one], self._clusters[other]
+        score = likeness(first.profile, second.profile) if _may_merge(first, second) else 0
+        if score >= ALIKE:
+            size = first.profile.size + second.profile.size
+            heapq.heappush(self._queue, (-score, min(one, other), max(one, other), size))
+
+    def _compare_with_neighbours(self, index: int) -> None:
+        self._compared_at[index] = self._size(index)
+        for other in self._links[index]:
+            self._compare(index, other)
+
+    def _merge(self, one: int, other: int) -> None:
+        kept, gone = (one, other) if self._size(one) >= self._size(other) else (other, one)
+        self._clusters[kept].absorb(self._clusters.pop(gone))
+        inherited = self._links.pop(gone)
+        for neighbour in inherited:
+            self._links[neighbour].remove(gone)
+        if self._size(kept) >= _GROWTH * self._compared_at[kept]:
+            self._compare_with_neighbours(kept)
+        for neighbour in inherited:
+            self.link(kept, neighbour)
 
 
 def neighbours(asked: Sequence[Profile], among: Sequence[Profile]) -> Iterator[set[int]]:
@@ -80,12 +128,3 @@ def _places(profile: Profile) -> tuple[str, ...]:
 
 def _may_merge(one: Cluster, two: Cluster) -> bool:
     return not ((one.held or two.held) and one.findings and two.findings)
-
-
-def _merged(one: Cluster, two: Cluster) -> Cluster:
-    larger, smaller = (one, two) if len(one.cards) >= len(two.cards) else (two, one)
-    larger.profile.add(smaller.profile)
-    larger.cards += smaller.cards
-    larger.findings += smaller.findings
-    larger.held |= smaller.held
-    return larger

@@ -9,6 +9,7 @@ from extraction.cards import Card, SignalType
 from extraction.findings.finding import Description, Kind
 from extraction.findings.titles import ONLY_QUOTES, title_for
 from extraction.findings.traits import Traits
+from extraction.findings.words import subjects_in
 from extraction.formats import shorten
 from inference.embeddings import Vectors
 
@@ -20,7 +21,8 @@ Member = tuple[Card, Traits, Vectors]
 
 def describe(members: Sequence[Member]) -> Description:
     kind = _kind([card for card, _, _ in members])
-    lead = _lead(members, kind)
+    members = _typical_first(members, kind)
+    lead = members[0][0]
     route = _commonest(traits.route for _, traits, _ in members)
     there = [(card, traits) for card, traits, _ in members if route and traits.route == route]
     page = _commonest(traits.page for _, traits in there)
@@ -36,7 +38,9 @@ def describe(members: Sequence[Member]) -> Description:
     elif control:
         title = f"“{shorten(control, 40)}” does not respond to clicks{where}"
     else:
-        title = (kind == "problem" and title_for(_told(members, lead), where)) or lead.headline
+        told = [(card, traits.text if traits.spoken else "") for card, traits, _ in members]
+        named = kind != "motive" and title_for(told, where, wished=kind == "need")
+        title = named or lead.headline
     return Description(
         title=shorten(title, MAX_TITLE_CHARS),
         kind=kind,
@@ -57,8 +61,8 @@ def _kind(cards: Sequence[Card]) -> Kind:
     return "need" if types <= {"desired_outcome", *MOTIVES} else "problem"
 
 
-def _lead(members: Sequence[Member], kind: Kind) -> Card:
-    """The most typical card, among those whose headline names the problem, if any does."""
+def _typical_first(members: Sequence[Member], kind: Kind) -> list[Member]:
+    """Those whose headline names the problem count as more typical."""
     centre = np.mean([vector for _, _, vector in members], axis=0)
 
     def merit(member: Member) -> tuple[float, str]:
@@ -66,15 +70,10 @@ def _lead(members: Sequence[Member], kind: Kind) -> Card:
         off_kind = kind == "problem" and card.signal_type in ("desired_outcome", "workaround")
         score = float(vector @ centre) + 0.2 * card.confidence - 0.2 * off_kind
         score += 0.3 * traits.spoken - 0.3 * bool(ONLY_QUOTES.search(card.headline))
+        score += 0.05 * min(3, len(subjects_in(card.headline) & subjects_in(traits.text)))
         return round(score - 0.3 * card.transcript_uncertain, 4), card.id
 
-    return max(members, key=merit)[0]
-
-
-def _told(members: Sequence[Member], lead: Card) -> list[tuple[Card, str]]:
-    """Each card with the participant's words, the lead first."""
-    told = [(card, traits.text if traits.spoken else "") for card, traits, _ in members]
-    return sorted(told, key=lambda pair: (pair[0] is not lead, pair[0].id))
+    return sorted(members, key=merit, reverse=True)
 
 
 def _way_out(cards: Sequence[Traits]) -> str | None:

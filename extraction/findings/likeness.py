@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from extraction.findings.traits import Traits
+from extraction.findings.troubles import WISH, troubles_in
 from extraction.findings.words import bare_subject, subjects_in
 from inference.embeddings import DIMENSIONS, Embedder, Vectors
 
@@ -33,6 +34,8 @@ RECALLED = 0.2
 SAME_NEXT_STEP = 0.08
 NAMES_A_CONTROL = 0.1
 """One speaks of a control that the other's people went on to use."""
+SAME_TROUBLE = 0.1
+"""Such as that both could not find something. As much is lost where they differ."""
 VAGUE = 0.2
 """One names no subject, so its page has to."""
 ESTABLISHED = 0.07
@@ -81,7 +84,7 @@ class Tally:
 
     def dot(self, other: Self) -> float:
         shared = self.weights.keys() & other.weights.keys()
-        return math.fsum(self.weights[key] * other.weights[key] for key in shared)
+        return math.fsum(self.weights[key] * other.weights[key] for key in shared) if shared else 0
 
     def overlap(self, other: Self) -> float:
         """The mean over all pairs of cards."""
@@ -111,6 +114,7 @@ class Profile:
     """The first that each went on to use."""
     labels: Tally
     """The words on the controls that they went on to use."""
+    troubles: Tally
     faults: Tally
     stays: Tally
     after_faults: Tally
@@ -134,6 +138,10 @@ class Profile:
             routes=_one_each([traits.route]),
             controls=_one_each(f"{traits.route} {name.casefold()}" for name in traits.way_out[:1]),
             labels=_one_each(subjects_in(" ".join(traits.way_out))),
+            # Looking back, people wish away whatever troubled them.
+            troubles=_one_each(
+                each.kind for each in troubles_in(traits.text) if traits.route or each is not WISH
+            ),
             faults=_one_each([traits.fault]),
             stays=_one_each([setting.stay]),
             after_faults=_one_each([setting.after_fault]),
@@ -151,20 +159,23 @@ class Profile:
 
 
 def likeness(one: Profile, other: Profile) -> float:
-    if one.faults.dot(other.faults):
+    both_faulty = one.faults.count and other.faults.count
+    if both_faulty and one.faults.dot(other.faults):
         return math.inf
     # Halfway between their centres and their mean pair: centres of loose groups all look alike.
     meaning = float(one.meaning @ other.meaning) / math.sqrt(
         one.length * other.length * one.size * other.size
     )
     words = math.sqrt(one.words.overlap(other.words))
-    score = OTHER_FAULT if one.faults.count and other.faults.count else 0.0
+    score = OTHER_FAULT if both_faulty else 0.0
     if not (one.routes.count or other.routes.count):
         return score + meaning + WORDS_ALONE * words
     nearest = float((one.subjects @ other.subjects.T).max())
     named = (one.words.dot(other.labels) + other.words.dot(one.labels)) / (one.size * other.size)
     score += (1 - NEAREST) * meaning + NEAREST * nearest
     score += WORDS * words + NAMES_A_CONTROL * math.sqrt(named)
+    if one.troubles.count and other.troubles.count:
+        score += SAME_TROUBLE * (2 * one.troubles.overlap(other.troubles) - 1)
     score += ESTABLISHED * min(1, math.log(max(one.size, other.size), _MANY))
     return score + (_place(one, other) if one.routes.count and other.routes.count else RECALLED)
 

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import pairwise
 
-from capture.events import Acted, ParticipantSaid
+from capture.events import Acted, AssistantSaid, ParticipantSaid
 from capture.pages import Trail, place
 from capture.record import Record
 from capture.signals import find_moments
@@ -15,6 +16,7 @@ MAX_ROUTE_CHARS = 300
 CONTEXT_CHARS = 80
 ASIDE_WORDS = 3
 """In any language, a sentence this short is mostly a comment on the one beside it."""
+JUST_BEFORE_MS = 5000
 WAY_OUT_MS = 30_000
 """A control used this soon after a search, on the same page, may be what was searched for."""
 
@@ -56,12 +58,24 @@ def route_of(url: str) -> str:
     return route.replace("\0", "")[:MAX_ROUTE_CHARS]
 
 
+def _last_words(text: str) -> str:
+    tail = text[-CONTEXT_CHARS:]
+    return tail if tail == text else tail.split(" ", 1)[-1]
+
+
 class TraitReader:
     """Reads one record, for any of its cards."""
 
     def __init__(self, record: Record) -> None:
         self._trail = Trail(record)
         self._texts = {entry.id: entry.event.text for entry in record.of(ParticipantSaid)}
+        speech = (e for e in record.entries if isinstance(e.event, ParticipantSaid | AssistantSaid))
+        self._said_before = {
+            entry.id: self._texts[before.id]
+            for before, entry in pairwise(speech)
+            if isinstance(before.event, ParticipantSaid)
+            and entry.t_ms - before.event.end_ms <= JUST_BEFORE_MS
+        }
         self._actions = [entry for entry in record.of(Acted) if entry.event.label]
         self._done = {m.entry_ids: m for m in reversed(find_moments(record)) if not m.quote}
         self.routes = {
@@ -79,6 +93,8 @@ class TraitReader:
         dead = any(moment.kind in ("dead_click", "repeated_click") for moment in done)
         quotes = (*card.excerpts[: bool(card.quote)], *card.other_quotes)
         said = " ".join(dict.fromkeys(map(self._in_context, quotes)))
+        if said and card.page_url is None and not subjects_in(said):
+            said = f"{self._just_before(quotes[0])} {said}".lstrip()
         way_out = self._way_out(card)
         # An error seldom names its field as well as the field that they go back to does.
         shown = filter(None, (error, *way_out[:1]) if error else (card.control, *way_out))
@@ -98,15 +114,17 @@ class TraitReader:
         """A tight quote, such as "I don't see one", can leave its subject in the rest of the
         sentence, or in the sentence before."""
         text, (start, end) = self._texts.get(quote.utterance_id, ""), quote.span
-        earlier, later = (
-            text[max(0, start - CONTEXT_CHARS) : start],
-            text[end : end + CONTEXT_CHARS],
-        )
+        earlier, later = _last_words(text[:start]), text[end : end + CONTEXT_CHARS]
         before = _SENTENCE_END.split(earlier)[-1]
         after = _SENTENCE_END.split(quote.text[-1:] + later)[0][1:]
         sentence = before + quote.text + after
         stands_alone = len(sentence.split()) > ASIDE_WORDS and subjects_in(sentence)
         return sentence if stands_alone else earlier + quote.text + later
+
+    def _just_before(self, quote: Excerpt) -> str:
+        """With no page to go by, the "that" of "I don't know what that means" is in the last
+        thing that they said."""
+        return _last_words(self._said_before.get(quote.utterance_id, ""))
 
     def _way_out(self, card: Card) -> tuple[str, ...]:
         if card.page_url is None or card.timestamp_ms is None:

@@ -13,7 +13,7 @@ _FUNCTION_WORDS = topics_in(
     hard idea keep last later liked long love many meant might most must never nice nobody nowhere
     odd onto oops other own place prefer pretty problem rather same says several show shown simple
     somewhere strange struggle such surprise take takes tell terrible through time told took
-    trouble twice under until whether whoa whole without wow yep yet
+    trouble twice under kinda gonna nope oops longer until whether whoa whole without wow yep yet
 
     aber auch auf aus bei das dass dem den der des die diese dieser dieses doch ein eine einen
     finde für gibt habe hier ich ist jetzt kann kein keine man mich mir mit nicht noch oder schon
@@ -28,7 +28,8 @@ _FUNCTION_WORDS = topics_in(
     abbastanza adesso alla allora anche avrei capisco che cioè come cosa così degli dei della delle
     devo diciamo dove ecco era essere fare fatto forse gli magari mio molto nel nella non ora per
     perché però più poi posso può qua qualcosa quando quella quello questa queste questi questo qui
-    quindi sarebbe sia solo sono stato sul trovo tutto uno vedo
+    quindi vabbè comunque praticamente proprio capito male bene dire sarebbe sia sta
+    solo sono stato sul trovo tutto uno vedo
 
     aqui com consigo dos entendo essa esse isso mais mas meu minha muito não onde tem uma
 

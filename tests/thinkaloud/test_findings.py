@@ -160,6 +160,29 @@ def test_a_title_names_what_troubled_most_people(store):
     assert [finding.title for finding in grouped(store, STUDY)] == ["Surprised by the booking fee"]
 
 
+@pytest.mark.parametrize(
+    ("remarks", "title"),
+    [
+        (("Did the pump turn off? I don't understand.",), "Could not make sense of the pump"),
+        (("Non trovo il parcheggio.", "Dove è il parcheggio?"), "Could not find “parcheggio”"),
+        (("It stopped flashing.",) * 2, "Trouble with “flashing”: “It stopped flashing”"),
+        (("At this point I'm confused.",), "Confused: “…”"),
+        (("I'm so confused.",), "Unexplained trouble"),
+    ],
+)
+def test_a_title_names_the_subject_where_one_can_be_made_out(store, remarks, title):
+    for id, remark in zip("ab", remarks, strict=False):
+        hear(store, id, remark, card={"engine": ENGINE, "headline": "Confused: “…”"})
+    assert [finding.title for finding in grouped(store, STUDY)] == [title]
+
+
+def test_with_no_page_a_vague_remark_is_read_with_what_they_had_just_said():
+    builder = RecordBuilder().start(0, "debrief").say(0, "Empty the carafe.")
+    record = builder.say(3, "What does that mean?").say(30, "What is this?").build()
+    texts = [TraitReader(record).of(card_on(record, number)).text for number in (1, 2)]
+    assert texts == ["Empty the carafe. What does that mean?", "What is this?"]
+
+
 def test_the_order_of_interviews_changes_nothing_and_every_id_still_answers(store):
     people = list(shoppers(5, seed=1, shop="faulty", words="tuning 2"))
     outcomes, ids = [], set()
