@@ -11,8 +11,10 @@ from pathlib import Path
 
 from capture.importing import records
 from capture.importing.lines import Line, Progress, Unreadable
+from capture.importing.names import is_placeholder
 from capture.importing.reading import is_document, read_transcript
 from capture.importing.roles import NOBODY, Casting, guess_roles, named_roles, participant_label
+from capture.importing.voices import told_apart
 from capture.record import Record
 from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable, Transcriber
@@ -106,6 +108,9 @@ def _import_recording(
     from capture.importing.recordings import open_recording, transcribe
 
     recording = open_recording(path)
+    # A recording knows nobody's name, so a name is meant for the other files of the command.
+    meant = (n for n in choices.interviewers if is_placeholder(n) or n.casefold() == NOBODY)
+    choices = replace(choices, interviewers=tuple(meant))
     study = store.studies.get(choices.study or DEFAULT_STUDY)
     language = choices.language or (study.script.defaults if study else Defaults()).language
     interview_id = records.imported_id(recording.digest)
@@ -117,9 +122,11 @@ def _import_recording(
     except ModelUnavailable as error:
         raise Unreadable(str(error)) from None
     lines = asyncio.run(transcribe(recording, transcriber, language, progress))
-    engines = {"ears": transcriber.engine}
+    lines, method = told_apart(lines, recording.balance())
+    engines = {"ears": transcriber.engine} | ({"speakers": method} if method else {})
     if stored:  # It was heard in the wrong language.
         entries = records.entries_of(lines, engines, recording.length_ms)
+        entries = records.with_interviewers(entries, guess_roles(lines).interviewers)
         return correct(store, replace(stored.record, entries=entries), choices)
     for chunk in recording.chunks():
         store.files.put_audio(interview_id, chunk)

@@ -59,8 +59,15 @@ _OPENERS = _HEADER_FIELDS | _words("""
 _PLEASANTRIES = _words("""
     hi hello hey good welcome thanks thank sure ready great fine ciao buongiorno hola hallo bonjour
 """)
+_PRONOUNS = _words("he him his she her hers they them theirs")
+_JOBS = _words("""
+    team manager director lead head engineer engineering designer design developer analyst officer
+    owner founder consultant specialist research researcher product marketing sales support senior
+    junior department dept ops operations ux ui pm ceo cto cfo vp hr external
+""")
 _PARTICLES = _words("de del della di da dos du van von der den ten ter la le bin al el y e of")
 _ASIDE = re.compile(r"\([^()]{0,60}\)|\[[^\[\]]{0,60}\]|\s[|/–—-]\s.*")
+_BETWEEN_PARTS = re.compile(r"[|/()\[\]<>:–—·•]|\s-\s")
 _WORD = re.compile(r"[^\W\d_]+")
 _NAME_CHARACTERS = re.compile(r"\w[\w .,'’@+#&/|・･·-]{0,59}")
 _NICKNAME = re.compile(r'["“„]([^"“”]{1,30})["”“]')
@@ -71,6 +78,19 @@ _LONGEST_NAME_WORDS = 5
 def bare(name: str) -> str:
     """Without pronouns or a company: `Ann` for `Ann (she/her)` and `Ann | Acme`."""
     return " ".join(_ASIDE.sub(" ", name).split()) or name
+
+
+def naming_parts(label: str) -> list[str]:
+    """The parts that may name the person. Nothing says which of `Acme | Maria` does, but a role,
+    a job or pronouns do not."""
+
+    def may_name(part: str) -> bool:
+        words = words_of(part)
+        if not words or is_placeholder(part) or _PRONOUNS.issuperset(words):
+            return False
+        return words[-1] not in _JOBS or sum(word not in _JOBS for word in words) > 1
+
+    return [part.strip() for part in _BETWEEN_PARTS.split(label) if may_name(part.strip())]
 
 
 def words_of(name: str) -> list[str]:

@@ -1,15 +1,18 @@
 """The sound of an audio or video file, and the words in it. Only seconds are held at a time."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from capture.audio import Chunk
 from capture.importing.lines import Line, NotATranscript, Progress, Unreadable
+from capture.importing.voices import Balance
 from capture.utterances import Segmenter, Utterance
 from capture.voice_stream import VoiceStream
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Transcriber
@@ -17,6 +20,7 @@ from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Trans
 MAX_HOURS = 12
 _CHUNK_MS = 10_000
 _CHUNK_BYTES = _CHUNK_MS * MICROPHONE_BYTES_PER_MS
+_BALANCE_STEP_MS = 100
 _TOO_LONG = f"It is longer than the limit of {MAX_HOURS} hours for a recording. Split it."
 # Playlists name other files and addresses, which a file from elsewhere must not get opened.
 _NO_OTHER_SOURCES = {"protocol_whitelist": "none"}
@@ -31,6 +35,22 @@ class Recording:
 
     def chunks(self) -> Iterator[Chunk]:
         return _chunks(self.path)
+
+    def balance(self) -> Balance:
+        step_bytes = 2 * _BALANCE_STEP_MS * MICROPHONE_BYTES_PER_MS
+        energies = np.array(
+            [
+                np.square(np.frombuffer(step, "<i2").reshape(-1, 2), dtype=float).sum(axis=0)
+                for step in _in_pieces(_samples(self.path, "stereo"), step_bytes)
+            ]
+        )
+
+        def left_over_right_db(start_ms: int, end_ms: int) -> float:
+            steps = energies[start_ms // _BALANCE_STEP_MS : end_ms // _BALANCE_STEP_MS + 1]
+            left, right = steps.sum(axis=0) + 1
+            return 10 * math.log10(left / right)
+
+        return left_over_right_db
 
 
 def open_recording(path: Path) -> Recording:
@@ -68,19 +88,23 @@ async def transcribe(
 
 
 def _chunks(path: Path) -> Iterator[Chunk]:
-    pcm, number = bytearray(), 0
-    for samples in _samples(path):
-        pcm += samples
-        while len(pcm) >= _CHUNK_BYTES:
-            yield Chunk(number + 1, number * _CHUNK_MS, bytes(pcm[:_CHUNK_BYTES]))
-            del pcm[:_CHUNK_BYTES]
-            number += 1
-    if pcm:
-        yield Chunk(number + 1, number * _CHUNK_MS, bytes(pcm))
+    for number, pcm in enumerate(_in_pieces(_samples(path, "mono"), _CHUNK_BYTES)):
+        yield Chunk(number + 1, number * _CHUNK_MS, pcm)
 
 
-def _samples(path: Path) -> Iterator[bytes]:
-    """As the microphone gives them: 16 kHz, mono, 16-bit."""
+def _in_pieces(stream: Iterator[bytes], size: int) -> Iterator[bytes]:
+    held = bytearray()
+    for samples in stream:
+        held += samples
+        while len(held) >= size:
+            yield bytes(held[:size])
+            del held[:size]
+    if held:
+        yield bytes(held)
+
+
+def _samples(path: Path, layout: str) -> Iterator[bytes]:
+    """As the microphone gives them: 16 kHz and 16-bit."""
     try:
         with (
             path.open("rb") as file,
@@ -90,7 +114,7 @@ def _samples(path: Path) -> Iterator[bytes]:
             for frame in _frames(container):
                 # A resampler takes one shape of frame, and joined recordings change theirs.
                 if (new := (frame.rate, frame.layout.name, frame.format.name)) != shape:
-                    resampler, shape = av.AudioResampler("s16", "mono", MICROPHONE_RATE), new
+                    resampler, shape = av.AudioResampler("s16", layout, MICROPHONE_RATE), new
                 assert resampler is not None
                 yield from (part.to_ndarray().tobytes() for part in resampler.resample(frame))
             if resampler:

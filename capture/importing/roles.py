@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from capture.importing.lines import Line, Unreadable
-from capture.importing.names import Role, bare, identifies_someone, stated_role, words_of
+from capture.importing.names import (
+    Role,
+    bare,
+    identifies_someone,
+    is_placeholder,
+    naming_parts,
+    stated_role,
+    words_of,
+)
 
 NOBODY = "none"
 
@@ -177,4 +185,8 @@ def participant_label(lines: Sequence[Line], interviewers: Sequence[str]) -> str
         if line.speaker and line.speaker not in interviewers:
             talk[line.speaker] += len(line.text)
     main = max(talk, key=talk.__getitem__, default=None)
-    return bare(main) if main and identifies_someone(main) else None
+    if main is None or not identifies_someone(main):
+        return None
+    # Two people from one firm, as `Acme | Maria` and `Acme | Bo`, must not become one.
+    rest = naming_parts(main.replace(bare(main), "", 1))
+    return main if rest and not is_placeholder(bare(main)) else bare(main)

@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from pathlib import PurePath
 
 from capture.events import AssistantSaid, ParticipantSaid
-from capture.importing.names import bare, is_placeholder
+from capture.importing.names import bare, naming_parts
 from capture.record import Kind, Record
 
 # Indic and Thai letters with their vowel signs, which `\w` leaves out.
@@ -112,14 +112,16 @@ class People:
             is_file = name == record.source
             if is_file or _UNSPACED.search(name) or re.fullmatch(r"(?=.*\d)\S{6,}", name):
                 self._phrases.setdefault(name.lower(), stand_in)
-            personal = PurePath(name).stem if is_file else _personal_part(name)
-            # A label such as "mobile-3", or a file's name, may hold a name or only plain words.
-            written_as_name = not is_file and not re.search(r"[\d_@]", personal)
-            # So may what follows the stroke in "Ann Lee/UX".
-            first, _, rest = personal.partition("@")[0].partition("/")
-            self._learn_words(_WORD.findall(first), stand_in, everyday, written_as_name)
-            self._learn_words(_WORD.findall(rest), stand_in, everyday, written_as_name=False)
-            self._learn_words(_camel_parts(first), stand_in, everyday, written_as_name=False)
+            for part in [PurePath(name).stem] if is_file else naming_parts(name) or [bare(name)]:
+                # A label such as "mobile-3", or a file's name, may hold a name or only plain words.
+                written_as_name = not is_file and not re.search(r"[\d_@]", part)
+                part = part.partition("@")[0]
+                words = _WORD.findall(part)
+                if written_as_name and len(words) == 1 and not name.startswith(part):
+                    # "Shipping" after "Bo Chen/" is no name where people speak of shipping.
+                    written_as_name = _key(part) not in everyday or _key(part) in _ONLY_CAPITALISED
+                self._learn_words(words, stand_in, everyday, written_as_name)
+                self._learn_words(_camel_parts(part), stand_in, everyday, written_as_name=False)
 
     def _learn_words(
         self, words: Sequence[str], stand_in: str, everyday: set[str], written_as_name: bool
@@ -143,14 +145,6 @@ class People:
         for one, other in pairwise(learnt):
             self._full_names.setdefault((one, other), stand_in)
             self._full_names.setdefault((other, one), stand_in)
-
-
-def _personal_part(label: str) -> str:
-    """`Ann Lee` of `Ann Lee | Export Team`, and `Maria Rossi` of `P1 (Maria Rossi)`."""
-    name = bare(label)
-    if name != label and (is_placeholder(name) or not _WORD.search(name)):
-        return label.replace(name, "", 1)
-    return name
 
 
 def _camel_parts(text: str) -> list[str]:
@@ -180,7 +174,8 @@ def _everyday_words(records: Sequence[Record]) -> set[str]:
         words.update(_WORD.findall(" ".join(prose).lower()))
         lines = (entry.event for entry in record.entries)
         speech = " ".join(line.text for line in lines if isinstance(line, ParticipantSaid))
-        words.update(_WORD.findall(_EMAIL.sub("", speech)))
+        if not speech.islower():  # Automatic captions write names in lower case too.
+            words.update(_WORD.findall(_EMAIL.sub("", speech)))
     return {_key(word) for word in words if word.islower()}
 
 

@@ -17,7 +17,7 @@ from extraction.report.remarks import Remark, best_first, remark_on
 from extraction.report.summary import Interview, SegmentRun
 from extraction.report.tasks import TaskResult, task_result
 from extraction.report.view import View
-from extraction.report.wording import GAP_CAUSES, LEFT_OUT, counted, day, listed
+from extraction.report.wording import GAP_CAUSES, LEFT_OUT, counted, day, dropped, listed
 
 _MAX_FALLBACKS = 20
 
@@ -68,6 +68,7 @@ class Sitting:
     evidence_count: int
     gap_ms: int
     gap_causes: tuple[str, ...]
+    voices_mixed: bool
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Results:
     """By interviewer, since a person and an engine are not one interviewer."""
     usage: list[Measure]
     engines: tuple[str, ...]
+    invented_quotes: int
+    rejected_cards: int
     fallbacks: tuple[SharedFallback, ...]
     interviews: tuple[Sitting, ...]
     evidence: tuple[Remark, ...]
@@ -111,6 +114,10 @@ class Results:
         return facts | {"Evidence": counted(len(self.evidence), "card")}
 
     @property
+    def dropped(self) -> str:
+        return dropped(self.invented_quotes, self.rejected_cards)
+
+    @property
     def why_no_findings(self) -> str:
         if not self.interviews:
             return "Nobody has taken part yet. Share the study’s link, or import transcripts."
@@ -126,6 +133,9 @@ class Results:
             (f"Fallback for {listed(each.participants)}:", f"{each.part} switched to {each.to}.")
             for each in self.fallbacks[:_MAX_FALLBACKS]
         ]
+        if mixed := _in_order(each.participant for each in self.interviews if each.voices_mixed):
+            why = "if the recording had an interviewer, a quote may be theirs."
+            caveats.append((f"Voices not told apart for {listed(mixed)}:", why))
         if gapped := [each for each in self.interviews if each.gap_ms]:
             who = listed(_in_order(each.participant for each in gapped))
             lost = duration(sum(each.gap_ms for each in gapped))
@@ -175,6 +185,8 @@ def results_of(views: Sequence[View], findings: Sequence[Finding], people: Peopl
         scorecards=_scorecards([interview for _, interview in coded]),
         usage=spending(usage for _, interview in coded for usage in interview.usage),
         engines=tuple(sorted({name for _, each in coded for name in each.engines.values()})),
+        invented_quotes=sum(interview.invented_quotes for _, interview in coded),
+        rejected_cards=sum(interview.rejected_cards for _, interview in coded),
         fallbacks=_fallbacks(coded),
         interviews=tuple(_sitting(view, people) for view in views),
         evidence=tuple(remarks.values()),
@@ -280,6 +292,7 @@ def _sitting(view: View, people: People) -> Sitting:
         evidence_count=len(interview.evidence),
         gap_ms=view.gap_ms,
         gap_causes=tuple(dict.fromkeys(GAP_CAUSES[gap.cause] for gap in interview.capture_gaps)),
+        voices_mixed=view.voices_mixed,
     )
 
 

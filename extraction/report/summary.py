@@ -86,6 +86,10 @@ class Interview:
     evidence: tuple[Card, ...]
     scorecard: Scorecard | None
     usage: tuple[Usage, ...]
+    invented_quotes: int
+    """Given by a model but never said, and so dropped."""
+    rejected_cards: int
+    """A model's cards that failed another check."""
 
     def as_json(self) -> dict[str, Any]:
         return dict(_ADAPTER.dump_python(self, mode="json"))
@@ -127,6 +131,8 @@ def summarise(record: Record, cards: list[Card], run: Run | None = None) -> Inte
         evidence=tuple(cards if record.timed else map(_untimed, cards)),
         scorecard=scorecard(record),
         usage=(*usage_in(record), *(run.usage if run else ())),
+        invented_quotes=run.invented_quotes if run else 0,
+        rejected_cards=run.rejected_cards if run else 0,
     )
 
 

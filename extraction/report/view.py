@@ -6,6 +6,7 @@ from datetime import UTC
 from functools import cached_property
 
 from capture.events import ParticipantSaid, SegmentStarted
+from capture.importing.voices import BY_CHANNEL
 from capture.record import Entry, Record
 from capture.screen import Take, take_at
 from debrief.briefing import latest_checkpoint
@@ -15,7 +16,7 @@ from extraction.formats import duration
 from extraction.report.conduct import Measure, measures, spending
 from extraction.report.summary import Interview, SegmentRun
 from extraction.report.timeline import Chapter, chapters_of
-from extraction.report.wording import KIND_NOTICES, SIGNAL_NAMES, STATUS_NAMES
+from extraction.report.wording import KIND_NOTICES, SIGNAL_NAMES, STATUS_NAMES, dropped
 from extraction.turns import Turn, talk_from, turns_in
 from studies.script import Goal
 
@@ -185,6 +186,16 @@ class View:
     @property
     def usage(self) -> list[Measure]:
         return spending(self.interview.usage)
+
+    @property
+    def dropped(self) -> str:
+        return dropped(self.interview.invented_quotes, self.interview.rejected_cards)
+
+    @property
+    def voices_mixed(self) -> bool:
+        """An imported recording in which an interviewer may be taken for the participant."""
+        engines = self.interview.engines
+        return self.imported and "ears" in engines and engines.get("speakers") != BY_CHANNEL
 
     def faults_of(self, entry_id: int | None) -> list[str]:
         """What the scorecard holds against one of the interviewer's lines."""

@@ -83,6 +83,13 @@ def listed(items: Sequence[str]) -> str:
     return ", ".join(items[:_MAX_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def dropped(invented_quotes: int, rejected_cards: int) -> str:
+    """What the checks took from a model's answers. Empty if nothing."""
+    quotes = f"{counted(invented_quotes, 'quote')} that a model gave and no participant said"
+    cards = f"{counted(rejected_cards, 'card')} that failed another check"
+    return "; ".join([quotes] * bool(invented_quotes) + [cards] * bool(rejected_cards))
+
+
 def day(moment: datetime) -> str:
     moment = moment.astimezone(UTC)
     return f"{moment.day} {moment:%b %Y}"

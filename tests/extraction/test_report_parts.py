@@ -69,13 +69,26 @@ def test_known_names_are_concealed_and_plain_words_are_not(said, shown):
             "Maria's export and billing",
             "[P1]'s export and billing",
         ),
-        ("Bo Chen/Shipping", None, "Bo on shipping", "[P1] on shipping"),
+        ("Bo Chen/Checkout", None, "Bo at checkout", "[P1] at checkout"),
+        ("Acme | Maria Rossi", None, "I'm maria, Ms Rossi of Acme", "I'm [P1], Ms [P1] of [P1]"),
+        ("Acme Widgets – Maria (she/her)", None, "Ask maria, she knows", "Ask [P1], she knows"),
+        ("Sales/Maria Rossi", None, "maria in Sales", "[P1] in Sales"),
+        ("[Acme] Product Manager Maria Rossi", None, "Ask Maria", "Ask [P1]"),
+        ("iPad (Mark)", None, "Mark could not mark it", "[P1] could not mark it"),
         ("राहुल शर्मा", None, "मैं राहुल हूँ।", "मैं [P1] हूँ।"),
     ],
 )
 def test_names_are_learnt_however_written_and_affiliations_are_not(label, source, said, shown):
     people = People([person("a", label, source, host="Ann Lee | Export Team")])
     assert people.conceal(said) == shown
+
+
+def test_a_name_is_no_everyday_word_for_being_in_captions_without_capitals():
+    said = "hi i'm maria from acme"
+    record = replace(
+        RecordBuilder().start(0, "debrief").say(1, said).build(), participant="Acme | Maria"
+    )
+    assert People([record]).conceal(said) == "hi i'm [P1] from [P1]"
 
 
 def test_one_person_has_one_code():

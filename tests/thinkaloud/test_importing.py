@@ -1,6 +1,7 @@
 import json
 import wave
 from contextlib import closing
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -8,7 +9,8 @@ import pytest
 
 from capture.events import AssistantSaid, ParticipantSaid, TranscriptCorrected
 from capture.importing import recordings
-from capture.importing.lines import NotATranscript, Unreadable
+from capture.importing.lines import Line, NotATranscript, Unreadable
+from capture.importing.voices import told_apart
 from studies.loader import parse_script
 from tests.support import speech
 from tests.support.app import thinkaloud
@@ -126,6 +128,47 @@ def test_a_recording_is_transcribed_once_and_its_sound_is_kept(store, tmp_path):
     assert len(kept) == pytest.approx(len(pcm), rel=0.01)
     retagged = encoded(tmp_path / "copy.mp4", pcm, "aac", title="Another title")
     assert import_file(store, retagged, Choices(), deaf).record.id == record.id
+
+
+class Told:
+    """Knows what each utterance will say."""
+
+    engine = "told"
+
+    def __init__(self, *texts):
+        self._texts = iter(texts)
+
+    async def transcribe(self, pcm, language):
+        return SimpleNamespace(text=next(self._texts), confidence=1)
+
+
+def test_two_people_on_two_channels_are_told_apart_and_can_be_corrected(store, tmp_path):
+    asked, answered = "And the payment?", "I could not find the button to pay for my order."
+    left, right = (np.frombuffer(speech.speak(text), "<i2") for text in (asked, answered))
+    # Each microphone hears a little of the other person.
+    stereo = np.vstack([left[:, None] * [1, 0.1], np.zeros((16_000, 2)), right[:, None] * [0.1, 1]])
+    path = tmp_path / "call.wav"
+    with wave.open(str(path), "wb") as file:
+        file.setparams((2, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(stereo.astype("<i2").tobytes())
+    for_another_file = Choices(interviewers=("Ann",))
+    record = import_file(store, path, for_another_file, lambda _: Told(asked, answered)).record
+    (question,), (answer,) = record.of(AssistantSaid), record.of(ParticipantSaid)
+    assert (question.event.text, answer.event.text) == (asked, answered)
+    swapped = import_file(store, path, Choices(interviewers=("speaker 2",)), deaf).record
+    assert [entry.id for entry in swapped.of(ParticipantSaid)] == [question.id]
+
+
+def test_on_one_channel_only_an_interviewers_wording_is_set_aside():
+    aloud = Line("How do you turn it on? It doesn't tell me more.", None, 0, 4000)
+    assert told_apart([aloud], lambda *times: 0) == ([aloud], None)
+    both = Line("What did you find confusing? The dial. All of it.", None, 5000, 10_000)
+    lines, method = told_apart([aloud, both], lambda *times: 20)
+    assert method == "question-wording"
+    assert lines[1:] == [
+        Line("What did you find confusing?", "Speaker 2", 5000, 7900),
+        Line("The dial. All of it.", "Speaker 1", 7900, 10_000),
+    ]
 
 
 def test_recordings_without_speech_or_past_the_limit_are_refused(store, tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from extraction.report import study_formats
+from extraction.runs import Run
 from tests.extraction import nine_people
 from tests.extraction.test_report import Outline
 from tests.support.browser import chromium
@@ -121,6 +122,16 @@ def test_no_format_names_anyone(store, extension):
     assert "[P1] couldn" in text or extension == "md"
     for name in (*re.findall(r"\w{3,}", " ".join(nine_people.VISITS)), "Hasty", "Eve"):
         assert not re.search(rf"\b{name}\b", text)
+
+
+def test_reports_say_how_many_invented_quotes_were_dropped(store):
+    for id, invented in (("in_1", 1), ("in_3", 2)):
+        record = store.interviews.get(id).record
+        store.evidence.replace(record, store.evidence.of(id), Run("model", invented))
+    report = reports.study_report(store, record.study)
+    for extension in ("html", "md"):
+        assert "3 quotes that a model gave" in reports.export_study(store, report, extension)
+        assert "2 quotes that a model gave" in reports.export_interview(store, record, extension)
 
 
 def test_a_clip_that_holds_a_name_is_not_mailed(store):

@@ -13,6 +13,7 @@ from capture.events import InterviewStarted
 from capture.importing.lines import NotATranscript, Progress, Unreadable
 from capture.importing.records import lines_of
 from capture.importing.roles import speakers_of
+from capture.importing.voices import BY_CHANNEL, BY_QUESTIONS
 from capture.record import Record
 from thinkaloud.cli.output import count, say, say_error
 from thinkaloud.importing import Choices, Imported, correct, import_file, local_ears
@@ -27,6 +28,11 @@ _MEANT = re.compile(
 _MAYBE = re.compile(r"\.(jsonl?|csv|tsv|pdf|rtf|doc|odt|xlsx?)")
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
 _SPEAKERS_NAMED = 8
+_HOW_TOLD_APART = {
+    BY_CHANNEL: "The speakers were told apart by the left and right channels.",
+    BY_QUESTIONS: "Voices are not told apart. Only what is worded as an interviewer's question was "
+    "set aside, so their other remarks may be taken for the participant's.",
+}
 
 
 class Intake:
@@ -125,6 +131,8 @@ class Intake:
         known = "" if imported.is_new else f", imported before from {record.source}"
         say((source, "bold"), f": {size}{known}.", stderr=True)
         say(f"  {_roles(imported, speakers_of(lines))}", stderr=True)
+        if method := _engines(record).get("speakers"):
+            say(f"  {_HOW_TOLD_APART[method]}", stderr=True)
 
 
 def _roles(imported: Imported, speakers: list[str]) -> str:
@@ -150,7 +158,11 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _was_transcribed(record: Record) -> bool:
-    return any("ears" in entry.event.engines for entry in record.of(InterviewStarted))
+    return "ears" in _engines(record)
+
+
+def _engines(record: Record) -> dict[str, str]:
+    return record.of(InterviewStarted)[0].event.engines
 
 
 def _note_skipped(path: Path, cause: str) -> None:
