@@ -1,46 +1,14 @@
 """The recipe in docs/remote.md: its own nginx.conf, in front of the real server."""
 
 import asyncio
-import os
-import shutil
-import subprocess
-from contextlib import contextmanager
-from pathlib import Path
-
-import pytest
 
 from studies import library
 from tests.support.app import free_port, running
 from tests.support.browser import chromium
+from tests.support.nginx import nginx
 from tests.support.speaking import Wiretap
 
-RECIPE = Path(__file__).parents[2] / "docs" / "nginx.conf"
-NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
-
-@contextmanager
-def nginx(folder, port, upstream_port):
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
-    files = "-keyout privkey.pem -out fullchain.pem"
-    subprocess.run([*certify.split(), *files.split()], cwd=folder, check=True, capture_output=True)
-    site = RECIPE.read_text()
-    site = site.replace("/etc/letsencrypt/live/interviews.example.com", str(folder))
-    site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
-    site = site.replace(":8765", f":{upstream_port}")
-    paths = " ".join(f"{name}_temp_path {folder};" for name in TEMPORARY)
-    (folder / "nginx.conf").write_text(
-        f"pid {folder}/pid; events {{}}\nhttp {{ access_log off; {paths}\n{site}}}"
-    )
-    command = [NGINX, "-e", folder / "errors.log", "-c", folder / "nginx.conf"]
-    subprocess.run(command, check=True)  # returns once nginx is listening
-    try:
-        yield
-    finally:
-        subprocess.run([*command, "-s", "stop"], check=True)
-
-
-@pytest.mark.skipif(not NGINX and "CI" not in os.environ, reason="install nginx to run this")
 async def test_a_remote_participant_takes_part_through_https(tmp_path):
     port, public_port, study = free_port(), free_port(), library.path_of("discovery")
     public = f"https://127.0.0.1:{public_port}"

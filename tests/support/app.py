@@ -1,5 +1,6 @@
 """The real program, as a process on loopback."""
 
+import asyncio
 import os
 import queue
 import re
@@ -106,6 +107,14 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+async def eventually(condition, limit_s=60):
+    """For what another process does. Returns the condition's value."""
+    async with asyncio.timeout(limit_s):
+        while not (value := condition()):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+    return value
 
 
 @contextmanager
