@@ -123,6 +123,8 @@ def pages(workspace: Workspace) -> Iterator[tuple[str, str]]:
         "Inbox, last page": f"/inbox?offset={cards.total - 30}",
         "Inbox, searched": "/inbox?q=find+voucher",
         "Inbox, filtered": "/inbox?study=checkout&type=struggling_moment&order=intensity",
+        "Inbox, resolved": "/inbox?status=resolved",
+        "Inbox, not resolved": "/inbox?status=unresolved",
         "A card": f"/evidence/{card}",
         "Move a card": f"/evidence/{card}/move",
         f"Findings, {findings.total}": "/findings?study=checkout",

@@ -21,13 +21,13 @@ routes = Routes()
 
 @routes.get("/inbox")
 def inbox(visit: Visit) -> web.Response:
-    shown = visit.choice("status", INBOX_VIEWS) or "needs_review"
+    shown = visit.choice("status", INBOX_VIEWS)
     search = partial(
         visit.workspace.evidence.list,
         q=visit.optional("q"),
         study=visit.optional("study"),
-        status=shown if shown in get_args(ReviewStatus) else None,
-        resolved={"resolved": True, "unresolved": False}.get(shown),
+        status=visit.choice("status", get_args(ReviewStatus)) if shown else "needs_review",
+        resolved={"resolved": True, "unresolved": False}.get(shown or ""),
         signal_type=visit.choice("type", get_args(SignalType)),
         simulated=bool(visit.given("simulated")),
         order=visit.choice("order", get_args(Order)) or "newest",

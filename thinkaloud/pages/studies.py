@@ -92,4 +92,5 @@ def check(visit: Visit) -> web.Response:
 
 @routes.get("/live")
 def live(visit: Visit) -> web.Response:
-    return visit.page("live.html", running=visit.workspace.interviews.running())
+    running = visit.workspace.interviews.running(visit.optional("study"))
+    return visit.page("live.html", running=running)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, get_args
 
 import sqlalchemy as sa
@@ -45,6 +46,9 @@ _COUNTER = [each for each in get_args(SignalType) if role_of(each) == "counter"]
 IS_EVIDENCE = cards.c.signal_type.not_in(_COUNTER)
 _MET_IT = cards.c.signal_type != "recovery_success"
 _PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
+
+_built_once = lru_cache(256)
+"""For queries that can take longer to build than to run."""
 
 
 @dataclass(frozen=True)
@@ -264,6 +268,7 @@ def _tallied(
         yield finding, int(card_count) if people else 0
 
 
+@_built_once
 def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[*tuple[Any, ...]]:
     """Each participant counts once, with their most intense and their surest card."""
     each = (
@@ -287,6 +292,7 @@ def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[
     ).group_by(each.c.finding)
 
 
+@_built_once
 def _repeats(study: str | None, simulated: bool, only: str | None) -> sa.Select[str, int]:
     """How many more interviews than people met each finding. Few people come back, so this is
     far cheaper than telling interviews apart among all the cards."""
@@ -307,6 +313,7 @@ def _repeats(study: str | None, simulated: bool, only: str | None) -> sa.Select[
     )
 
 
+@_built_once
 def _linked(study: str | None, simulated: bool, only: str | None) -> sa.ColumnElement[bool]:
     placed = cards.c.finding == only if only else cards.c.finding.is_not(None)
     return counted_cards(study, simulated) & placed
