@@ -13,14 +13,22 @@ from tests.support import linear_stand_in
 from tests.support.researcher import browsing
 from tests.support.seeded import FAILED, RUNNING, finding_about, under_way
 from tests.support.workspace import add_interviews, open_workspace
+from thinkaloud.importing import Choices
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 HOSTILE = "</textarea>\"'><img class=planted src=x>{{7*7}}"
 
-FAULTS = """async () => {
-  const { violations } = await axe.run({ preload: false });
+# What can change with the colours or with what a narrow window hides.
+BY_LOOKS = [
+    *("color-contrast", "link-in-text-block", "scrollable-region-focusable"),
+    *("button-name", "link-name", "heading-order", "page-has-heading-one"),
+]
+
+FAULTS = """async (runOnly) => {
+  const options = { preload: false, resultTypes: ["violations"], ...(runOnly && { runOnly }) };
+  const { violations } = await axe.run(options);
   const over = [...document.querySelectorAll("main *, header *")]
     .filter((element) => element.getBoundingClientRect().right > innerWidth)
     .map((element) => `${element.localName}.${element.className}`);
@@ -54,7 +62,9 @@ def plant(workspace, tmp_path):
     workspace.care.erase_all(["in_9"], "withdrawn")
     turns = [{"speaker": HOSTILE, "text": "What happened?"}, {"speaker": "Bo", "text": HOSTILE}]
     (file := tmp_path / "call.json").write_text(json.dumps(turns))
-    return card, workspace.interviews.import_file(file, f"{HOSTILE}.json")
+    workspace.store.uploads.note(workspace.store.uploads.create(HOSTILE).interrupted())
+    workspace.store.uploads.create(HOSTILE * 3)
+    return card, workspace.interviews.import_file(file, f"{HOSTILE}.json", Choices())
 
 
 def pages_of(workspace, tmp_path):
@@ -85,6 +95,12 @@ def pages_of(workspace, tmp_path):
     return hostile, others
 
 
+async def appear(page, scheme, width):
+    await page.emulate_media(color_scheme=scheme)
+    await page.set_viewport_size({"width": width, "height": 800})
+    await page.evaluate("document.getAnimations().forEach((transition) => transition.finish())")
+
+
 async def faults_on(page, path):
     await page.goto(path)
     return [f"{path}: {fault}" for fault in await page.evaluate(FAULTS)]
@@ -98,18 +114,17 @@ def linear(monkeypatch):
         yield
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 375)])
 @pytest.mark.usefixtures("linear")
-async def test_every_page_is_accessible_and_text_stays_text(
-    browser, workspace, tmp_path, scheme, width
-):
+async def test_every_page_is_accessible_and_text_stays_text(browser, workspace, tmp_path):
     hostile, others = await asyncio.to_thread(pages_of, workspace, tmp_path)
-    window = {"color_scheme": scheme, "viewport": {"width": width, "height": 800}}
     faults = []
-    async with browsing(browser, workspace, **window) as page:
+    async with browsing(browser, workspace) as page:
         await page.add_init_script(path=AXE)
         for path in (*hostile, *others):
+            await appear(page, "light", 1440)
             faults += await faults_on(page, path)
+            await appear(page, "dark", 375)
+            faults += [f"{path}, small: {each}" for each in await page.evaluate(FAULTS, BY_LOOKS)]
             shown = await page.evaluate(
                 "[document.body.textContent, ...[...document.querySelectorAll('input')]"
                 ".map((input) => input.value)].join()"

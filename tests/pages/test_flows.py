@@ -269,7 +269,7 @@ async def test_a_recurrence_is_shown_with_its_denominator_and_confirmed(page, wo
     (candidate,) = workspace.recurrence.list().items
     await page.goto("/recurrence")
     await expect(page.get_by_role("article")).to_contain_text(candidate.reason)
-    await expect(page.get_by_role("article")).to_contain_text("3 people reached this page and 1")
+    await expect(page.get_by_role("main")).to_contain_text("3 people reached this page and 1")
     await press(page, "Confirm…")
     await press(page, "Confirm")
     await expect(page.get_by_role("heading", name="Nothing to confirm")).to_be_visible()

@@ -49,12 +49,24 @@ async def test_a_refused_form_says_why_and_keeps_what_was_typed(client, workspac
         assert all(value in shown for value in fields.values())
 
 
-@pytest.mark.parametrize("back", ["//other.test/", "/\\other.test", "https://other.test", "/\t/x"])
-async def test_a_form_returns_only_to_this_server(client, workspace, back):
+async def test_a_form_returns_only_to_this_server(client, workspace):
     card = workspace.evidence.list().items[0].id
     path = f"/evidence/{card}/publish"
-    answer = await client.post(path, data={"back": back}, allow_redirects=False)
-    assert answer.headers["Location"].startswith(f"/evidence/{card}?")
+    for back in ("//other.test/", "/\\other.test", "https://other.test", "/\t/x"):
+        answer = await client.post(path, data={"back": back}, allow_redirects=False)
+        assert answer.headers["Location"].startswith(f"/evidence/{card}?"), back
+
+
+async def test_the_inbox_tells_resolved_evidence_from_the_rest(client, workspace):
+    async def listed(status):
+        shown = await text_of(await client.get(f"/inbox?q=postcode&status={status}"))
+        return set(re.findall(r'data-card="(\w+)"', shown)), shown.count(">Resolved</span>")
+
+    standing, tagged = await listed("standing")
+    resolved = workspace.recurrence.resolved(standing)
+    assert 0 < tagged == len(resolved) < len(standing)
+    assert await listed("resolved") == (resolved, tagged)
+    assert await listed("unresolved") == (standing - resolved, 0)
 
 
 async def test_odd_addresses_give_a_page_and_never_a_failure(client):

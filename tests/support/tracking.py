@@ -1,14 +1,18 @@
 """A workspace connected to a tracker's stand-in, with people who meet problems in it."""
 
+import json
 import os
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from typer.testing import CliRunner
+
 from capture import events
 from tests.support import github_stand_in, linear_stand_in
 from tests.support.records import RecordBuilder
 from tests.support.workspace import add_interviews
+from thinkaloud.cli import app
 
 STUDY = "booking"
 FULL = "No table is free at that time"
@@ -50,6 +54,15 @@ def reviewed(workspace, *records):
 def send(workspace, finding_id, tracker=None):
     preview = workspace.routing.preview(finding_id, tracker)
     return workspace.routing.send(finding_id, preview.id, tracker)
+
+
+def command(workspace, *arguments):
+    """Runs in this process, and returns what was printed."""
+    result = CliRunner().invoke(
+        app, [*arguments, "--data", str(workspace.store.folder)], catch_exceptions=False
+    )
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout) if "--json" in arguments else result.stdout
 
 
 def pass_time(workspace, seconds):

@@ -1,13 +1,21 @@
+import shutil
+
 import pytest
 
 from tests.support.tracking import STAND_INS, connected, disconnect
 from tests.support.workspace import open_workspace
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    with open_workspace(tmp_path_factory.mktemp("migrated")) as workspace:
+        return workspace.store.folder
+
+
 @pytest.fixture
-def workspace(tmp_path, monkeypatch):
+def workspace(migrated, tmp_path, monkeypatch):
     disconnect(monkeypatch)
-    with open_workspace(tmp_path) as workspace:
+    with open_workspace(shutil.copytree(migrated, tmp_path, dirs_exist_ok=True)) as workspace:
         yield workspace
 
 

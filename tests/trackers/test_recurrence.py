@@ -1,4 +1,3 @@
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -7,12 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from extraction.runs import Run
-from tests.support.app import thinkaloud
 from tests.support.embeddings import encoder, extract_evidence
 from tests.support.records import RecordBuilder
 from tests.support.studies import add, card_on
 from tests.support.tracker_stand_in import Reply
-from tests.support.tracking import FULL, STUDY, booking, pass_time, reviewed, send
+from tests.support.tracking import FULL, STUDY, booking, command, pass_time, reviewed, send
 from tests.support.workspace import add_interviews, client_of, open_workspace
 from thinkaloud.findings import regroup
 from thinkaloud.workspace.upkeep import do_chores
@@ -305,9 +303,9 @@ def test_dismissing_stops_a_comment_that_has_not_left(workspace, github):
 
 
 def test_the_command_line_confirms_and_shows_the_count(workspace, linear):
-    finding, data = fixed(workspace, linear), ("--data", workspace.store.folder)
+    finding = fixed(workspace, linear)
     add_interviews(workspace, STUDY, booking("again"))
     id = flagged(workspace)["again"].id
-    confirmed = thinkaloud("recurrence", "confirm", id, "--yes", "--json", *data, **linear.env)
-    assert (json.loads(confirmed.stdout)["comment"], len(linear.comments)) == ("sent", 1)
-    assert "and 1 hit it again;" in thinkaloud("finding", "status", finding, *data).stdout
+    confirmed = command(workspace, "recurrence", "confirm", id, "--yes", "--json")
+    assert (confirmed["comment"], len(linear.comments)) == ("sent", 1)
+    assert "and 1 hit it again;" in command(workspace, "finding", "status", finding)

@@ -8,16 +8,18 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 from mcp import Client
+from typer.testing import CliRunner
 
 from capture import events
 from extraction.report.rendering import as_markdown_text
 from extraction.trackers.text import as_text, as_title
-from tests.support.app import PROGRAM, environment, thinkaloud
+from tests.support.app import PROGRAM, environment
 from tests.support.github_stand_in import SECONDARY_LIMIT
 from tests.support.records import RecordBuilder
 from tests.support.tracker_stand_in import WAIT_S, Reply
-from tests.support.tracking import FULL, STUDY, booking, pass_time, reviewed, send
+from tests.support.tracking import FULL, STUDY, booking, command, pass_time, reviewed, send
 from tests.support.workspace import add_interviews, client_of, open_workspace, with_key
+from thinkaloud.cli import app
 from thinkaloud.errors import BadInput
 from thinkaloud.mcp_server import create_server
 from thinkaloud.workspace.errors import Conflict
@@ -276,14 +278,13 @@ def test_two_sent_findings_keep_both_issues_when_merged(workspace, linear):
 def test_a_process_killed_in_mid_send_leaves_one_issue(workspace, tracker):
     finding, data = reviewed(workspace), workspace.store.folder
     tracker.mishaps.append("stalled")
-    command = [*PROGRAM, "finding", "send", finding, "--yes", "--data", data]
-    with subprocess.Popen(command, env=environment(**tracker.env)) as sender:
+    sending = [*PROGRAM, "finding", "send", finding, "--yes", "--data", data]
+    with subprocess.Popen(sending, env=environment(**tracker.env)) as sender:
         held = tracker.held.wait(WAIT_S)
         sender.kill()
     assert (held, workspace.routing.delivery(finding).state) == (True, "sending")
-    synced = thinkaloud("sync", "--json", "--data", data, **tracker.env)
-    assert json.loads(synced.stdout)[0]["state"] == "awaiting_product_triage"
-    assert (synced.returncode, len(tracker.issues)) == (0, 1)
+    assert command(workspace, "sync", "--json")[0]["state"] == "awaiting_product_triage"
+    assert len(tracker.issues) == 1
 
 
 def test_giving_up_still_remembers_that_a_try_may_have_arrived(workspace, github, linear):
@@ -370,16 +371,10 @@ async def test_an_agent_previews_and_sends_over_mcp(workspace, linear):
 
 
 def test_the_command_asks_first_and_waits_out_a_short_limit(workspace, github):
-    arguments = ("finding", "send", reviewed(workspace), "--data", workspace.store.folder, "--json")
+    arguments = ("finding", "send", reviewed(workspace), "--json")
     github.private = False
-    unasked = subprocess.run(
-        [*PROGRAM, *arguments],
-        env=environment(**github.env),
-        input="",
-        capture_output=True,
-        text=True,
-    )
-    assert (unasked.returncode, "is public" in unasked.stderr, github.issues) == (2, True, [])
+    unasked = CliRunner().invoke(app, [*arguments, "--data", str(workspace.store.folder)])
+    assert isinstance(unasked.exception, BadInput)
+    assert ("is public" in unasked.stderr, github.issues) == (True, [])
     github.mishaps.append(Reply(429, None, {"Retry-After": 1}))
-    sent = thinkaloud(*arguments, "--yes", **github.env)
-    assert json.loads(sent.stdout)["issue"]["key"] == "acme/shop#1"
+    assert command(workspace, *arguments, "--yes")["issue"]["key"] == "acme/shop#1"

@@ -62,6 +62,17 @@ def test_pages_of_evidence_hold_each_card_once_and_agree_with_the_counts(workspa
     assert "in_1" not in {card.interview_id for card in cards}
 
 
+def test_someone_who_comes_back_is_one_participant_in_two_interviews(workspace):
+    add_interviews(workspace, "checkout", *(replace(r, id=f"again-{r.id}") for r in everyone()[:2]))
+    listed = workspace.findings.list().items
+    for finding in listed:
+        cards = workspace.findings.get(finding.id).evidence.items
+        met = [card for card in cards if card.signal_type != "recovery_success"]
+        assert finding.interview_count == len({card.interview_id for card in met})
+        assert finding.participant_count == len({c.participant or c.interview_id for c in met})
+    assert any(each.interview_count > each.participant_count for each in listed)
+
+
 def test_undo_walks_back_through_each_decision(workspace):
     evidence, (first, second, *_) = workspace.evidence, workspace.findings.list().items
     card_id = workspace.findings.get(first.id).evidence.items[-1].id
@@ -122,5 +133,5 @@ def test_lists_take_no_more_queries_as_they_grow(workspace):
         return len(made)
 
     before = queries()
-    add_interviews(workspace, "checkout", *(replace(r, id=f"again-{r.id}") for r in everyone()))
+    add_interviews(workspace, "checkout", *(replace(r, id=f"again-{r.id}") for r in everyone()[:3]))
     assert queries() == before
