@@ -83,7 +83,9 @@ class SeaweedFS:
     def _make_bucket(self):
         filer = f"http://127.0.0.1:{self._ports['-filer.port']}"
         httpx2.post(f"{filer}/buckets/{BUCKET}/", trust_env=False)
-        self.client().put("ready", b"." * 4096)
+        # A new master lets one write through, and holds up the next until it is 15 s old.
+        for key in ("first", "second"):
+            self.client().put(key, b".")
 
     def stop(self):
         if self._process:

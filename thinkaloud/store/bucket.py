@@ -82,7 +82,9 @@ class BucketBlobs:
     def holds_any(self, folder: str) -> bool:
         parent = folder.rpartition("/")[0]
         with self._asking():
-            if parent:  # This answer is a few lines, where the folder's own has a thousand keys.
+            # This answer is a few lines, where the folder's own has a thousand keys.
+            # Some servers go on naming a folder for a while after it has been erased.
+            if parent:
                 return folder in self._bucket.list_with_delimiter(parent)["common_prefixes"]
             return any(self._bucket.list(folder, chunk_size=1))
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy.dialects.postgresql.base import PGTypeCompiler
+from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
 
 from thinkaloud.store.outages import cause_of
 from thinkaloud.store.schema import metadata
@@ -57,6 +58,7 @@ def create_engine(url: sa.URL) -> sa.Engine:
         max_overflow=POOL_OVERFLOW,
     )
     engine.dialect.type_compiler_instance = _AsInSqlite(engine.dialect)
+    engine.dialect.statement_compiler = _WithoutIntegerCasts
     sa.event.listen(engine, "connect", _configure)
     return engine
 
@@ -117,10 +119,23 @@ class _AsInSqlite(PGTypeCompiler):
     """Text of any length, ordered by code point in any locale, and integers of 64 bits."""
 
     def visit_string(self, type_: sa.String, **kw: Any) -> str:
-        return 'TEXT COLLATE "C"' if isinstance(kw.get("type_expression"), sa.Column) else "TEXT"
+        return 'TEXT COLLATE "C"' if _is_column(kw) else "TEXT"
 
     def visit_text(self, type_: sa.Text, **kw: Any) -> str:
         return self.visit_string(type_, **kw)
 
     def visit_integer(self, type_: sa.Integer, **kw: Any) -> str:
-        return "BIGINT"
+        return "BIGINT" if _is_column(kw) else "INTEGER"
+
+
+class _WithoutIntegerCasts(PGCompiler_psycopg):
+    """The driver sends each integer in a width that fits it."""
+
+    def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
+        if isinstance(type_, sa.Integer):
+            return sqltext
+        return str(super().render_bind_cast(type_, dbapi_type, sqltext))  # type: ignore[no-untyped-call]
+
+
+def _is_column(options: dict[str, Any]) -> bool:
+    return isinstance(options.get("type_expression"), sa.Column)
