@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 PACKAGES := studies inference capture debrief runtime extraction simulation thinkaloud
 
-.PHONY: demo setup test lint pin
+.PHONY: demo setup test lint bench pin
 
 demo: .venv/.installed
 	$(BIN)/thinkaloud demo
@@ -22,6 +22,10 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/lint-imports
 	npm run --silent check
 
+# make bench ONLY="pages widget" DATA=folder. docs/benchmarks.md says what each one needs.
+bench: .venv/.installed-dev node_modules/.installed
+	$(BIN)/python -m benchmarks $(ONLY) $(if $(DATA),--data "$(DATA)")
+
 pin: .venv/.installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
@@ -30,16 +34,21 @@ $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "thinkaloud needs Python 3.11 or newer."; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+# pip would compile on one core. Some packages hold files that are not meant to compile.
+define install
 	@echo "Installing into .venv, which takes a minute the first time."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser]'
-	@$(BIN)/python -m compileall -q $(PACKAGES)
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib $(PACKAGES) || true
+endef
+
+.venv/.installed: EXTRAS := voice,browser
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(install)
 	@touch $@
 
+.venv/.installed-dev: EXTRAS := voice,browser,cluster,dev
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing into .venv, which takes a minute the first time."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[voice,browser,dev]'
-	@$(BIN)/python -m compileall -q $(PACKAGES)
+	$(install)
 	@touch $@ .venv/.installed
 
 node_modules/.installed: package.json

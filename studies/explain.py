@@ -159,7 +159,7 @@ def _bad_value(error: ErrorDetails, shape: Shape) -> tuple[str, str]:
     match error["type"]:
         case "literal_error":
             fault, fix = "is not allowed here", f"Use {_choices(shape)}."
-        case "rule" if given.startswith(("/", "http")):
+        case "rule" if isinstance(given, str) and given.startswith(("/", "http")):
             fault, fix = "has no prefix", f"Write {quoted('url:' + given)}."
         case "rule":
             fault = "is not a rule"
