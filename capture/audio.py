@@ -34,7 +34,8 @@ class Chunker:
         self.number = last_stored.number if last_stored else 0
         """That of the last chunk."""
         self._start_ms = 0
-        self._pcm = bytearray()
+        self._frames: list[bytes] = []
+        self._size = 0
 
     def is_resent(self, t_ms: int, pcm: bytes) -> bool:
         middle_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS // 2
@@ -43,20 +44,21 @@ class Chunker:
     def add(self, t_ms: int, pcm: bytes) -> list[Chunk]:
         follows_on = self.end_ms is not None and abs(t_ms - self.end_ms) <= ROUNDING_MS
         chunks = [] if follows_on else self.flush()
-        if not self._pcm:
-            self._start_ms = t_ms
-        self._pcm += pcm
-        self.end_ms = self._start_ms + len(self._pcm) // MICROPHONE_BYTES_PER_MS
+        if not self._frames:
+            self._start_ms, self._size = t_ms, 0
+        self._frames.append(pcm)
+        self._size += len(pcm)
+        self.end_ms = self._start_ms + self._size // MICROPHONE_BYTES_PER_MS
         if self.end_ms - self._start_ms >= CHUNK_MS:
             chunks += self.flush()
         return chunks
 
     def flush(self) -> list[Chunk]:
-        if not self._pcm:
+        if not self._frames:
             return []
         self.number += 1
-        chunk = Chunk(self.number, self._start_ms, bytes(self._pcm))
-        self._pcm.clear()
+        chunk = Chunk(self.number, self._start_ms, b"".join(self._frames))
+        self._frames.clear()
         return [chunk]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from capture.audio import CHUNK_MS, ROUNDING_MS
 from capture.echo import EchoFilter
 from capture.hearing import BargedIn, Hearing, Missed, TurnEnded
 from capture.turns import LONGEST_WAIT_MS, wait_ms
@@ -29,6 +30,10 @@ _PROMOTE_AFTER_MS = 1_000  # Work that had begun is done by then, and is not pai
 class _Frame(NamedTuple):
     t_ms: int
     pcm: bytes
+
+    def has_room_at(self, t_ms: int) -> bool:
+        length_ms = len(self.pcm) // MICROPHONE_BYTES_PER_MS
+        return length_ms < CHUNK_MS and abs(self.t_ms + length_ms - t_ms) <= ROUNDING_MS
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,12 @@ class Listener:
         """16 kHz audio that begins at `t_ms` of the interview."""
         if self._backlog_bytes + len(pcm) <= _BACKLOG_BYTES:
             self._backlog_bytes += len(pcm)
-            self._post(_Frame(t_ms, pcm))
+            # Frames that queue up are scored together, or a busy loop would never catch up.
+            last = self._inbox[-1] if len(self._inbox) > 1 else None
+            if isinstance(last, _Frame) and last.has_room_at(t_ms):
+                self._inbox[-1] = _Frame(last.t_ms, last.pcm + pcm)
+            else:
+                self._post(_Frame(t_ms, pcm))
             return
         end_ms = t_ms + len(pcm) // MICROPHONE_BYTES_PER_MS
         if self._inbox and isinstance(last := self._inbox[-1], Missed):
@@ -170,7 +180,7 @@ class Listener:
         if self._stream is None or not self._stream.continues_at(frame.t_ms):
             self._finish(self._segmenter.close())
             self._stream, self._segmenter = VoiceStream(frame.t_ms), Segmenter()
-        for window in await self._stream.score(frame.pcm, behind=len(self._inbox) > 1):
+        for window in await self._stream.score(frame.pcm):
             if self._segmenter.start_ms is None:
                 self._opened_in_turn = self.conversing
             self._finish(self._segmenter.push(window))

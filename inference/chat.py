@@ -12,7 +12,7 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -283,7 +283,7 @@ def _with_picture(text: str, png: bytes) -> list[dict[str, object]]:
     return [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}]
 
 
-@cache
+@lru_cache(32)
 def _response_format(shape: type[BaseModel]) -> Any:
     import openai
 

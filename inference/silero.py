@@ -5,6 +5,7 @@ are the same weights and the same sums, with all windows as the rows of one pict
 each convolution one matrix product.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import files
 from pathlib import Path
@@ -21,10 +22,11 @@ Floats = NDArray[np.float32]
 
 _GRAPH = """
 <ir_version: 8, opset_import: ["": 18]>
-silero (float[steps, streams, 576] audio, int32[streams] lengths, float[2, streams, 128] memory)
+silero (float[windows, 576] audio, int64[steps, streams] places, int32[streams] lengths,
+        float[2, streams, 128] memory)
     => (float[steps, streams, 1] voice, float[2, streams, 128] next_memory)
 <int64[4] as_rows = {1, 1, -1, 576}, int64[8] at_end = {0, 0, 0, 0, 0, 0, 0, 64},
- int64[1] width = {128}, int64[1] direction = {1}>
+ int64[2] as_columns = {128, -1}, int64[1] direction = {1}>
 {
     rows = Reshape(audio, as_rows)
     padded = Pad <mode = "reflect"> (rows, at_end)
@@ -41,10 +43,9 @@ silero (float[steps, streams, 576] audio, int32[streams] lengths, float[2, strea
     x3 = Relu(y2)
     y3 = Conv <pads = [0, 1, 0, 1]> (x3, weight3, bias3)
     x4 = Relu(y3)
-    by_window = Transpose <perm = [0, 2, 3, 1]> (x4)
-    counts = Shape <end = 2> (audio)
-    shape = Concat <axis = 0> (counts, width)
-    features = Reshape(by_window, shape)
+    columns = Reshape(x4, as_columns)
+    by_window = Transpose(columns)
+    features = Gather(by_window, places)
     h, c = Split <axis = 0, num_outputs = 2> (memory)
     states, next_h, next_c = LSTM <hidden_size = 128> (features, W, R, B, lengths, h, c)
     next_memory = Concat <axis = 0> (next_h, next_c)
@@ -79,15 +80,23 @@ def load() -> Any:
     )
 
 
-def run(streams: list[Floats], memories: list[Floats]) -> tuple[list[list[float]], Floats]:
-    """Each stream's windows, context first, give the probability of a voice in each window."""
-    lengths = np.array([len(windows) for windows in streams], np.int32)
-    audio = np.zeros((lengths.max(), len(streams), CONTEXT_SAMPLES + WINDOW_SAMPLES), np.float32)
-    for index, windows in enumerate(streams):
-        audio[: len(windows), index] = windows
-    given = {"audio": audio, "lengths": lengths, "memory": np.array(memories).swapaxes(0, 1)}
+def run(
+    windows: Floats, streams: Sequence[range], memories: Sequence[Floats]
+) -> tuple[list[list[float]], Floats]:
+    """For each stream, the probability of a voice in its rows of `windows`, and its memory after.
+
+    A window is 512 samples, after the 64 that came before them.
+    """
+    lengths = np.array([len(rows) for rows in streams], np.int32)
+    ends = lengths.cumsum()
+    given = {
+        "audio": windows[[row for rows in streams for row in rows]],
+        "places": np.minimum(ends - lengths + np.arange(lengths.max())[:, np.newaxis], ends - 1),
+        "lengths": lengths,
+        "memory": np.array(memories).swapaxes(0, 1),
+    }
     voice, memory = load().run(None, given)
-    scores = [row[: len(each)] for row, each in zip(voice.T[0].tolist(), streams, strict=True)]
+    scores = [each[: len(rows)] for each, rows in zip(voice.T[0].tolist(), streams, strict=True)]
     return scores, memory.swapaxes(0, 1)
 
 

@@ -4,10 +4,9 @@ It runs on the event loop, a few milliseconds at a time: a thread would cost mor
 """
 
 import asyncio
-import math
 import statistics
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -28,77 +27,98 @@ _FORGET_AFTER_WINDOWS = 24
 _SAME_LEVEL_DB = 2
 _FAINTEST_DB = -75
 
-_STEPS_A_RUN = 4
-_STREAMS_A_RUN = 32
+_WINDOWS_A_RUN = 96
+_WINDOWS_A_FRAME = 4
 _CROWD = 10
-_GATHER_S = 0.03
-"""In a crowd, audio waits this long for others to share its run."""
+_GATHER_S = 0.04
+"""In a crowd, a frame waits this long for others to share its run. A backlog never waits."""
+
+Score = tuple[float, float]
+"""How likely it is that a window holds a voice, and its level in dB."""
 
 
 class VoiceDetector:
     """The state of one unbroken stream."""
 
     def __init__(self) -> None:
+        self.memory = _FRESH_MEMORY
         self._context = bytes(_CONTEXT_BYTES)
-        self._memory = _FRESH_MEMORY
         self._quiet_db: list[float] = []
         self._room_db: float | None = None
 
-    async def score(self, pcm: bytes, *, behind: bool = False) -> list[tuple[float, float]]:
-        """For each window of `pcm`, a whole number of them: how likely a voice is, and its dB.
+    async def score(self, pcm: bytes) -> list[Score]:
+        """One for each window of `pcm`, which holds a whole number of them."""
+        count, pcm = len(pcm) // WINDOW_BYTES, self._context + pcm
+        self._context = pcm[-_CONTEXT_BYTES:]
+        scores: list[Score] = []
+        while len(scores) < count:
+            start = len(scores) * WINDOW_BYTES
+            part = pcm[start : start + _CONTEXT_BYTES + _FORGET_AFTER_WINDOWS * WINDOW_BYTES]
+            scores += await _shared_runs().ask(self, part, hurry=count > _WINDOWS_A_FRAME)
+        return scores
 
-        A stream that is `behind` has more audio in hand, and does not wait for company.
-        """
-        windows, self._context = _windows(self._context + pcm), pcm[-_CONTEXT_BYTES:]
-        own = windows[:, CONTEXT_SAMPLES:]
-        energies = np.vecdot(own, own).tolist()
-        levels_db = [10 * math.log10(energy / WINDOW_SAMPLES + 1e-10) for energy in energies]
-        scores: list[float] = []
-        while (done := len(scores)) < len(levels_db):
-            if self._is_empty_room(levels_db[done]):
-                scores.append(0)
-                continue
-            # A run ends wherever the memory may be cleared, so frames of any size score alike.
-            steps = min(_STEPS_A_RUN, _FORGET_AFTER_WINDOWS - len(self._quiet_db))
-            voices, self._memory = await _shared_runs().ask(
-                self,
-                windows[done : done + steps],
-                self._memory,
-                behind=behind or len(windows) > _STEPS_A_RUN,
-            )
-            self._follow_quiet(voices, levels_db[done : done + steps])
-            scores += voices
-        return list(zip(scores, levels_db, strict=True))
+    def wanted(self, levels_db: list[float], rows: range) -> range:
+        """The next windows for the model: from the first that is not the empty room, up to where
+        the memory may be cleared. So frames of any size score alike."""
+        while rows and self._room_db is not None:
+            if abs(max(levels_db[rows[0]], _FAINTEST_DB) - self._room_db) < _SAME_LEVEL_DB:
+                rows = rows[1:]
+            else:
+                self._room_db = None
+        return rows[: _FORGET_AFTER_WINDOWS - len(self._quiet_db)]
 
-    def _is_empty_room(self, level_db: float) -> bool:
-        if self._room_db is None:
-            return False
-        return abs(max(level_db, _FAINTEST_DB) - self._room_db) < _SAME_LEVEL_DB
-
-    def _follow_quiet(self, voices: list[float], levels_db: list[float]) -> None:
-        self._room_db = None
-        for voice, level_db in zip(voices, levels_db, strict=True):
+    def follow(self, scores: list[Score], memory: Floats) -> None:
+        self.memory = memory
+        for voice, level_db in scores:
             if voice < _NO_VOICE:
                 self._quiet_db.append(level_db)
             else:
                 self._quiet_db.clear()
         if len(self._quiet_db) == _FORGET_AFTER_WINDOWS:
             self._room_db = max(statistics.median(self._quiet_db), _FAINTEST_DB)
-            self._memory, self._quiet_db = _FRESH_MEMORY, []
+            self.memory, self._quiet_db = _FRESH_MEMORY, []
 
 
-def _windows(pcm: bytes) -> Floats:
-    """They overlap, since each begins with the end of the one before."""
-    shape = (len(pcm) // WINDOW_BYTES, CONTEXT_SAMPLES + WINDOW_SAMPLES)
-    samples = np.ndarray(shape, "<i2", pcm, strides=(WINDOW_BYTES, 2))
-    return samples.astype(np.float32) * _FULL_SCALE
+class _Request(NamedTuple):
+    detector: VoiceDetector
+    pcm: bytes
+    answer: asyncio.Future[list[Score]]
 
 
-@dataclass(slots=True)
-class _Request:
-    windows: Floats
-    memory: Floats
-    answer: asyncio.Future[tuple[list[float], Floats]]
+def _score_together(requests: list[_Request]) -> list[list[Score]]:
+    """For each request, the scores of as many of its first windows as one run can give."""
+    windows, places = _windows([request.pcm for request in requests])
+    own = windows[:, CONTEXT_SAMPLES:]
+    levels_db = (10 * np.log10(np.einsum("ij,ij->i", own, own) / WINDOW_SAMPLES + 1e-10)).tolist()
+    answers: list[list[Score]] = []
+    asking: list[tuple[VoiceDetector, list[Score]]] = []
+    streams: list[range] = []
+    for (detector, _, _), rows in zip(requests, places, strict=True):
+        wanted = detector.wanted(levels_db, rows)
+        answers.append([(0.0, level_db) for level_db in levels_db[rows.start : wanted.start]])
+        if wanted:
+            asking.append((detector, answers[-1]))
+            streams.append(wanted)
+    if asking:
+        results = silero.run(windows, streams, [detector.memory for detector, _ in asking])
+        for (detector, answer), rows, voices, memory in zip(asking, streams, *results, strict=True):
+            scores = list(zip(voices, levels_db[rows.start : rows.stop], strict=True))
+            detector.follow(scores, memory)
+            answer += scores
+    return answers
+
+
+def _windows(parts: list[bytes]) -> tuple[Floats, list[range]]:
+    """All of their windows, each with its context, and the rows that are each part's."""
+    size = _CONTEXT_BYTES + WINDOW_BYTES
+    cuts: list[bytes] = []
+    places = []
+    for part in parts:
+        starts = range(0, len(part) - size + 1, WINDOW_BYTES)
+        places.append(range(len(cuts), len(cuts) + len(starts)))
+        cuts += [part[start : start + size] for start in starts]
+    samples = np.frombuffer(b"".join(cuts), "<i2").reshape(len(cuts), -1)
+    return samples.astype(np.float32) * _FULL_SCALE, places
 
 
 class _SharedRuns:
@@ -106,38 +126,36 @@ class _SharedRuns:
 
     def __init__(self) -> None:
         self._waiting: list[_Request] = []
+        self._waiting_windows = 0
         self._recent_askers: deque[int] = deque(maxlen=2 * _CROWD)
 
-    def ask(
-        self, asker: VoiceDetector, windows: Floats, memory: Floats, *, behind: bool
-    ) -> asyncio.Future[tuple[list[float], Floats]]:
+    def ask(self, asker: VoiceDetector, pcm: bytes, *, hurry: bool) -> asyncio.Future[list[Score]]:
         loop, batch = asyncio.get_running_loop(), self._waiting
-        batch.append(request := _Request(windows, memory, loop.create_future()))
+        batch.append(request := _Request(asker, pcm, loop.create_future()))
         self._recent_askers.append(id(asker))
-        if len(batch) == 1:
+        self._waiting_windows += len(pcm) // WINDOW_BYTES
+        if self._waiting_windows >= _WINDOWS_A_RUN:
+            self._waiting, self._waiting_windows = [], 0
+        if hurry or batch is not self._waiting:
+            loop.call_soon(self._run, batch)
+        elif len(batch) == 1:
             crowded = len(set(self._recent_askers)) >= _CROWD
             loop.call_later(_GATHER_S if crowded else 0, self._run, batch)
-        if len(batch) == _STREAMS_A_RUN:
-            self._waiting = []
-        if behind or batch is not self._waiting:
-            loop.call_soon(self._run, batch)
         return request.answer
 
     def _run(self, batch: list[_Request]) -> None:
-        requests = [request for request in batch if not request.answer.done()]
         if batch is self._waiting:
-            self._waiting = []
+            self._waiting, self._waiting_windows = [], 0
+        requests = [request for request in batch if not request.answer.cancelled()]
         batch.clear()
-        if not requests:
-            return
         try:
-            results = silero.run([r.windows for r in requests], [r.memory for r in requests])
+            answers = _score_together(requests) if requests else []
         except Exception as error:
             for request in requests:
                 request.answer.set_exception(error)
         else:
-            for request, voices, memory in zip(requests, *results, strict=True):
-                request.answer.set_result((voices, memory))
+            for request, scores in zip(requests, answers, strict=True):
+                request.answer.set_result(scores)
 
 
 _runs: WeakKeyDictionary[asyncio.AbstractEventLoop, _SharedRuns] = WeakKeyDictionary()

@@ -115,8 +115,9 @@ class Machine:
 
     def is_private_time(self, t_ms: int) -> bool:
         """Whether the participant has paused or finished, so that nothing may be captured."""
-        limits = (self.state.clock.paused_since_ms, self.state.ended_ms)
-        return any(since_ms is not None and t_ms >= since_ms for since_ms in limits)
+        paused_ms, ended_ms = self.state.clock.paused_since_ms, self.state.ended_ms
+        paused = paused_ms is not None and t_ms >= paused_ms
+        return paused or (ended_ms is not None and t_ms >= ended_ms)
 
     # Deadlines
 

@@ -259,3 +259,16 @@ async def test_an_early_answer_keeps_the_few_words_that_it_shares_with_the_quest
     room = Room(Scripted("The cart page was confusing to me."), conversing=True)
     await room.ask(silence(2) + speak(ANSWER))
     assert room.text == "the cart page was confusing to me."
+
+
+async def test_words_stuck_in_the_background_become_urgent_once_a_conversation_waits_on_them():
+    room = Room(ears := Scripted(None, "Still on the task.", ANSWER))
+    room.burst(speak(ANSWER) + silence(3))
+    room.listener.cut()
+    while not ears.requests:  # noqa: ASYNC110
+        await asyncio.sleep(0)
+    room.listener.conversing = True
+    room.burst(speak(ANSWER) + silence(2))
+    await room.listener.catch_up()
+    assert [urgent for _, urgent in ears.requests] == [False, True, True]
+    assert room.text == f"still on the task. {ANSWER.lower()}"
