@@ -87,14 +87,12 @@ class GroupingStore:
 
     def without_vectors(self, study: str | None) -> dict[str, str]:
         """The text to embed, by card."""
-        query = sa.select(cards.c.id, cards.c.traits).select_from(cards.join(interviews))
-        query = query.where(interviews.c.study == study, cards.c.vector.is_(None))
         with self._engine.connect() as connection:
-            return {id: traits["text"] for id, traits in connection.execute(query)}
+            return _without_vectors(connection, study)
 
     def put_vectors(self, study: str | None, texts: Mapping[str, str], vectors: Vectors) -> None:
         with changing(self._engine, study) as connection:
-            current = self.without_vectors(study)
+            current = _without_vectors(connection, study)
             rows = [
                 {"card_id": card_id, "vector": vector.astype("<f2").tobytes()}
                 for (card_id, text), vector in zip(texts.items(), vectors, strict=True)
@@ -167,6 +165,12 @@ def finding_row(
 
 
 _BLANK = DESCRIPTION.dump_python(Description(title=""), mode="json")
+
+
+def _without_vectors(connection: sa.Connection, study: str | None) -> dict[str, str]:
+    query = sa.select(cards.c.id, cards.c.traits).select_from(cards.join(interviews))
+    query = query.where(interviews.c.study == study, cards.c.vector.is_(None))
+    return {id: traits["text"] for id, traits in connection.execute(query)}
 
 
 def _describe(connection: sa.Connection, before: Snapshot, now: Mapping[str, Description]) -> None:
