@@ -16,10 +16,17 @@ from thinkaloud.workspace.upkeep import do_chores
 CHUNK = Chunk(1, 0, b"\1\2" * 800)
 
 
+@pytest.fixture(scope="module")
+def sound_backup(checkout_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backup")
+    with open_workspace(shutil.copytree(checkout_data, folder / "data")) as workspace:
+        workspace.store.files.put_audio("in_1", CHUNK)
+        return write_backup(workspace.store, folder / "backup.zip").path
+
+
 @pytest.fixture
-def backup(workspace, tmp_path):
-    workspace.store.files.put_audio("in_1", CHUNK)
-    return write_backup(workspace.store, tmp_path / "backup.zip").path
+def backup(sound_backup, tmp_path):
+    return shutil.copy(sound_backup, tmp_path / "backup.zip")
 
 
 def test_a_backup_made_during_a_write_restores_what_was_committed(workspace, tmp_path):

@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -46,10 +47,31 @@ def marked(workspace):
     return record, card.finding_id
 
 
-def test_erasure_leaves_no_byte_of_the_participant_and_all_of_the_others(workspace):
-    store, (record, finding_id) = workspace.store, marked(workspace)
+@pytest.fixture(scope="module")
+def marked_data(checkout_data, tmp_path_factory):
+    folder = shutil.copytree(checkout_data, tmp_path_factory.mktemp("marked") / "data")
+    with open_workspace(folder) as workspace:
+        return folder, *marked(workspace)
+
+
+@pytest.fixture
+def spread(marked_data, tmp_path):
+    """A workspace, the marked record in it, and the finding that quotes them."""
+    folder, record, finding_id = marked_data
+    with open_workspace(shutil.copytree(folder, tmp_path / "data")) as workspace:
+        yield workspace, record, finding_id
+
+
+def test_erasure_leaves_no_byte_of_the_participant_and_all_of_the_others(spread):
+    workspace, record, finding_id = spread
+    store = workspace.store
+    add_interviews(workspace, "elsewhere", replace(nine_people.everyone()[0], id="fills_caches"))
+    card = workspace.evidence.list("confusing", interview_id=record.id).items[0]
+    workspace.evidence.annotate(card.id, f"still in the log: {MARKER}")
     other = next(
-        each for each in workspace.findings.list().items if "delivery" in (each.page or "")
+        each
+        for each in workspace.findings.list("checkout").items
+        if "delivery" in (each.page or "")
     )
     workspace.findings.rename(other.id, "The postcode error says nothing")
     assert holding(store.folder) >= {"thinkaloud.db-wal", "reports/checkout.html"}
@@ -75,8 +97,8 @@ def test_erasure_leaves_no_byte_of_the_participant_and_all_of_the_others(workspa
         workspace.interviews.get(record.id)
 
 
-def test_an_erasure_cut_short_by_a_crash_is_finished_by_the_next_process(workspace):
-    record, _ = marked(workspace)
+def test_an_erasure_cut_short_by_a_crash_is_finished_by_the_next_process(spread):
+    workspace, record, _ = spread
     workspace.store.erasures.remove(record.id, "withdrawn", ())
     folder = workspace.store.folder
     (folder / "reports" / ".checkout.abc.part").write_text(MARKER)
@@ -89,8 +111,8 @@ def test_an_erasure_cut_short_by_a_crash_is_finished_by_the_next_process(workspa
         assert holding(folder) == set()
 
 
-def test_a_report_being_written_does_not_bring_them_back(workspace, monkeypatch):
-    record, _ = marked(workspace)
+def test_a_report_being_written_does_not_bring_them_back(spread, monkeypatch):
+    workspace, record, _ = spread
     render = evidence.render_reports
 
     def erased_meanwhile(*arguments, **options):
@@ -102,8 +124,8 @@ def test_a_report_being_written_does_not_bring_them_back(workspace, monkeypatch)
     assert holding(workspace.store.folder) == set()
 
 
-def test_a_study_report_being_written_does_not_bring_them_back(workspace, monkeypatch):
-    record, _ = marked(workspace)
+def test_a_study_report_being_written_does_not_bring_them_back(spread, monkeypatch):
+    workspace, record, _ = spread
     erasing = threading.Thread(target=workspace.care.erase, args=(record.id,))
     export, erase_report, waiting = (
         reports.export_study,

@@ -81,7 +81,7 @@ def move(data: Data = None, as_json: Json = False) -> None:
         else:
             say(f"The media stay in {made.storage}, so only this machine can serve them.")
         old = settings.data if settings.storage_url else settings.data / "thinkaloud.db*"
-        say(f"Erasures will not reach {old}. Delete it once `thinkaloud serve` has shown you all.")
+        say(f"Erasures will not reach {old}. Delete it once you have checked the copy.")
 
     show(made, as_json, describe)
 
