@@ -44,6 +44,14 @@ export default [
           message: "The server's minifier cannot read a template inside a template.",
         },
         {
+          selector: "VariableDeclaration[kind='let'] > VariableDeclarator[id.type!='Identifier']",
+          message: "The server's minifier may reorder a destructuring `let`.",
+        },
+        {
+          selector: "UnaryExpression[operator='void'] > LogicalExpression",
+          message: "The server's minifier drops this, effects and all.",
+        },
+        {
           selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier",
           message: "The server links only named imports.",
         },

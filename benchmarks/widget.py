@@ -14,12 +14,13 @@ from tests.support import weighing
 from tests.support.app import running
 from tests.support.browser import chromium
 from tests.support.heavy_page import HEAVY_PAGE
-from tests.support.participant import Participant, button, press, sees
+from tests.support.participant import Participant, button
 from tests.support.site import Site
 from thinkaloud.store import Store
 
 TASK_BUDGET_MS = 50
 WATCHED_S = 30
+SCRIPT_SPANS = ("FunctionCall", "RunMicrotasks", "v8.evaluateModule")
 TASKS = [
     {"id": "buy", "mode": "observe", "instruction": "Buy it.", "advance_when": "url:/success"},
     {"id": "return", "mode": "observe", "instruction": "Find the returns policy."},
@@ -29,6 +30,7 @@ STUDIES = {
     "plain": {"segments": TASKS},
     "extras": {"segments": [TASKS[0], TASKS[1] | HIGHLIGHT], "study": {"record_screen": True}},
 }
+AT_ONCE = '<script nonce="site">keepChanging()</script>'
 IN_THE_PAGE = 'data-audio="page"'
 
 
@@ -39,65 +41,25 @@ async def visiting(browser, server, site, study, attributes, body=""):
         yield Participant(context, server, site, study)
 
 
-async def later_page(participant, with_companion):
-    if with_companion:
-        page, _ = await participant.with_companion()
-    else:
-        page = await participant.begin(voice=True)
-    return await weighing.weigh(
-        participant, page, weighing.rest_of_the_interview(participant, page)
-    )
-
-
-async def first_page(participant):
-    page = await participant.open("about:blank")
-
-    async def invited():
-        await page.goto(participant.site.url)
-        await sees(page, "Share your thoughts")
-
-    async def joined():
-        await press(page, "Share your thoughts")
-        await press(await participant.window_opened_by(button(page, "Agree and continue")), "Start")
-        await sees(page, "Recording")
-
-    before = await weighing.weigh(participant, page, invited())
-    return before, before | await weighing.weigh(participant, page, joined())
-
-
-def in_largest_language(sizes):
-    """Only the file of words differs between languages."""
-    (english,) = (url for url in sizes if url.endswith("/texts/en.js"))
-    others = [english.replace("/en.js", f"/{name}.js") for name in ("es", "fr", "de", "ja")]
-    return sum(sizes.values()) - sizes[english] + max(map(weighing.gzipped_size, others))
-
-
 async def report_sizes(browser, server, site):
-    print(f"Gzipped bytes; the budget in an interview is {weighing.INTERVIEW_BUDGET}")
-    loader = weighing.gzipped_size(f"{server.url}/v1/widget.js")
-    print(f"  the loader: {loader} (budget {weighing.LOADER_BUDGET})")
-    fits = loader <= weighing.LOADER_BUDGET
-    for name, study, attributes in (
-        ("a page in an interview, with a companion (the default)", "plain", ""),
-        ("a page that owns the audio", "plain", IN_THE_PAGE),
-        ("with a companion, screen recording and host actions", "extras", ""),
-        ("a page that owns the audio and screen, with host actions", "extras", IN_THE_PAGE),
-    ):
-        async with visiting(browser, server, site, study, attributes) as participant:
-            sizes = await later_page(participant, with_companion=not attributes)
-        largest = in_largest_language(sizes)
-        print(f"  {name}: {sum(sizes.values())} in English, {largest} in the largest language")
-        fits &= study == "extras" or largest <= weighing.INTERVIEW_BUDGET
-    async with visiting(browser, server, site, "plain", "") as participant:
-        launcher, joined = await first_page(participant)
-    print(f"  a visitor who sees only the launcher: {sum(launcher.values())}")
-    print(f"  the page on which they join, from launcher to interview: {sum(joined.values())}")
-    return fits
+    async with visiting(browser, server, site, "extras", IN_THE_PAGE) as participant:
+        sizes = await weighing.whole_interview(participant)
+    print("Bytes from launcher to ending, with audio, screen and host actions: sent, by gzip -9")
+    for url, (sent, gzipped) in sorted(sizes.items()):
+        print(f"  {url.removeprefix(server.url)}: {sent}, {gzipped}")
+    totals = {language: weighing.total(sizes, language) for language in weighing.LANGUAGES}
+    for language, (sent, gzipped) in totals.items():
+        print(f"  in all, in {language}: {sent}, {gzipped} (budget {weighing.INTERVIEW_BUDGET})")
+    return (
+        max(sizes[f"{server.url}/v1/widget.js"]) <= weighing.LOADER_BUDGET
+        and max(map(max, totals.values())) <= weighing.INTERVIEW_BUDGET
+    )
 
 
 def our_tasks(trace, server_url):
     """For each main-thread task that ran our code, the wall and CPU milliseconds of our calls
-    and of the promise callbacks after them, with any layout that those forced."""
+    and promise callbacks, with any layout or garbage collection inside them. The page itself
+    has no modules or promises."""
     main_threads = {
         (event["pid"], event["tid"])
         for event in trace["traceEvents"]
@@ -108,14 +70,10 @@ def our_tasks(trace, server_url):
     costs, task, ours, counted_until = defaultdict(lambda: [0, 0]), None, False, 0
     for span in spans:
         if span["name"] == "RunTask":
-            task, ours, counted_until = (span["pid"], span["tid"], span["ts"]), False, 0
+            task, ours, counted_until = (span["pid"], span["tid"], span["ts"]), True, 0
         elif span["name"] == "FunctionCall":
             ours = span["args"].get("data", {}).get("url", "").startswith(server_url)
-        if (
-            ours
-            and span["name"] in ("FunctionCall", "RunMicrotasks")
-            and span["ts"] >= counted_until
-        ):
+        if ours and span["name"] in SCRIPT_SPANS and span["ts"] >= counted_until:
             counted_until = span["ts"] + span["dur"]
             costs[task][0] += span["dur"] / 1000
             costs[task][1] += span.get("tdur", span["dur"]) / 1000
@@ -128,19 +86,25 @@ async def report_tasks(browser, server, site):
         spot = await button(page, "Export").bounding_box()
         categories = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8.execute"]
         await browser.start_tracing(page=page, categories=categories)
-        await page.evaluate("keepChanging()")
+        # So that the widget starts up on the page when it is already huge and changing.
+        site.show("plain", HEAVY_PAGE + AT_ONCE, IN_THE_PAGE, {})
+        await page.goto(f"{site.url}/orders", wait_until="commit")
         clock = asyncio.get_running_loop().time
-        until = clock() + WATCHED_S
-        while clock() < until:
+        began = clock()
+
+        def seen():
+            return [len(participant.events(kind)) for kind in (events.PageOutlined, events.Acted)]
+
+        # On a slow machine the page can keep the widget from doing anything for a long time.
+        while (watched_s := clock() - began) < (WATCHED_S if min(seen()) > 2 else 4 * WATCHED_S):
             await page.mouse.click(spot["x"] + 5, spot["y"] + 5)
             await asyncio.sleep(2)
-        elements = await page.evaluate("document.querySelectorAll('*').length")
         tasks = our_tasks(json.loads(await browser.stop_tracing()), server.url)
-        outlines, clicks = (len(participant.events(e)) for e in (events.PageOutlined, events.Acted))
+        elements = await page.evaluate("document.querySelectorAll('*').length")
+        outlines, clicks = seen()
     wall_ms, cpu_ms = (max(column) for column in zip(*tasks, strict=True))
-    print(
-        f"On {elements} elements, rebuilt for {WATCHED_S} s: {outlines} outlines, {clicks} clicks"
-    )
+    print(f"On {elements} elements, rebuilt for {watched_s:.0f} s")
+    print(f"  captured: {outlines} outlines, {clicks} clicks")
     print(f"  longest of our {len(tasks)} tasks: {wall_ms:.1f} ms (budget {TASK_BUDGET_MS})")
     print(f"  the most CPU time in one: {cpu_ms:.1f} ms; in all: {sum(c for _, c in tasks):.0f} ms")
     return wall_ms <= TASK_BUDGET_MS

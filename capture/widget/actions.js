@@ -1,6 +1,8 @@
 // What a script asks the site's page to do as a step begins or ends.
 
-import { attempt, on, store, warn } from "./guest.js";
+import { attempt, on, safely, sleep, store, warn } from "./guest.js";
+import { laidOut } from "./outline.js";
+import { box, h } from "./views/dom.js";
 
 /**
  * @typedef {{type: "highlight" | "scroll_to" | "navigate", selector: string | null,
@@ -83,11 +85,12 @@ async function point(flow, { type, selector, label, duration_ms }) {
   let element;
   while (!(element = document.querySelector(String(selector)))) {
     if (Date.now() > deadline) return warn(`a host action found nothing at ${selector}`);
-    await new Promise((resolve) => setTimeout(resolve, SEARCH_PERIOD_MS));
+    await sleep(SEARCH_PERIOD_MS);
   }
+  await laidOut();
   const behavior = matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth";
   element.scrollIntoView({ behavior, block: type === "scroll_to" ? "center" : "nearest" });
-  if (type === "highlight") highlight(flow, element, label, duration_ms ?? HIGHLIGHT_MS);
+  if (type === "highlight") safely(highlight)(flow, element, label, duration_ms ?? HIGHLIGHT_MS);
 }
 
 /**
@@ -97,16 +100,15 @@ async function point(flow, { type, selector, label, duration_ms }) {
  * @param {string | null} label
  * @param {number} durationMs
  */
-function highlight({ root, shadow }, element, label, durationMs) {
-  const ring = shadow.appendChild(document.createElement("div"));
-  ring.className = "thinkaloud ring";
-  ring.classList.toggle("branded", root.classList.contains("branded"));
+async function highlight({ root, shadow }, element, label, durationMs) {
+  const ring = h("div.ring", { role: "status" }, !!label && box("p", label));
+  // The panel's classes and brand colour, without its place on the page.
+  ring.classList.add(...root.classList);
+  ring.classList.remove("floating");
   ring.style.setProperty("--brand", root.style.getPropertyValue("--brand"));
-  ring.role = "status";
-  if (label) ring.appendChild(document.createElement("p")).textContent = label;
+  shadow.append(ring);
   const until = Date.now() + durationMs;
-  const follow = () => {
-    if (Date.now() > until || !element.isConnected) return ring.remove();
+  while (Date.now() < until && element.isConnected) {
     const { left, top, width, height } = element.getBoundingClientRect();
     Object.assign(ring.style, {
       left: left - RING_GAP_PX + "px",
@@ -114,7 +116,7 @@ function highlight({ root, shadow }, element, label, durationMs) {
       width: width + 2 * RING_GAP_PX + "px",
       height: height + 2 * RING_GAP_PX + "px",
     });
-    requestAnimationFrame(follow);
-  };
-  follow();
+    await laidOut();
+  }
+  ring.remove();
 }

@@ -1,6 +1,6 @@
 // The microphone and the loudspeaker.
 
-import { after, on, safely, warn } from "./guest.js";
+import { after, on, safely, sleep, warn } from "./guest.js";
 
 const FRAME_MS = 100;
 const MAX_DRIFT_MS = 200;
@@ -27,8 +27,7 @@ const running = () => context?.state === "running";
 
 /** Resolves to whether sound can flow. */
 export async function wake() {
-  const limit = new Promise((resolve) => setTimeout(resolve, RESUME_LIMIT_MS));
-  await Promise.race([audioContext().resume(), limit]);
+  await Promise.race([audioContext().resume(), sleep(RESUME_LIMIT_MS)]);
   return running();
 }
 
@@ -56,7 +55,6 @@ export class Microphone {
   /** @param {() => void} changed */
   constructor(changed) {
     this.changed = changed;
-    on(navigator.mediaDevices, "devicechange", () => this.#use && this.trouble && this.reopen());
   }
 
   /** Open, but the browser wants a tap before it lets sound through. */
@@ -84,9 +82,8 @@ export class Microphone {
 
   #acquire = safely(async (/** @type {AbortSignal} */ signal) => {
     try {
-      const stream = await navigator.mediaDevices.getUserMedia({
-        audio: { echoCancellation: true, noiseSuppression: true, autoGainControl: true },
-      });
+      const wishes = { audio: { echoCancellation: true } };
+      const stream = await navigator.mediaDevices.getUserMedia(wishes);
       await this.#connect(stream, signal);
     } catch (error) {
       if (signal.aborted) return;
@@ -96,6 +93,7 @@ export class Microphone {
       this.close();
       // Still wanted, so that only a retry or a new device asks again.
       this.#use = new AbortController();
+      on(navigator.mediaDevices, "devicechange", () => this.reopen(), { signal: this.#use.signal });
     }
     this.changed();
   });
@@ -262,6 +260,5 @@ export class Line {
   }
 }
 
-const voices = () => window.speechSynthesis?.getVoices() ?? [];
-// The first call only sets the browser looking, so it is made well before the first line.
-voices();
+/** The first call only sets the browser looking, so make one well before the first line. */
+export const voices = () => window.speechSynthesis?.getVoices() ?? [];

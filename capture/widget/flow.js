@@ -1,8 +1,12 @@
-// What one window is showing, shared by the widget and the hosted page. The parts that it may
-// not need (joining, the audio, the screen, its language) are loaded when it does.
+// What one window is showing, shared by the widget and the hosted page.
 
 import { API, after, attempt, load, on, request, store, warn, webAddress } from "./guest.js";
-import { Display, T } from "./views/dom.js";
+import { Microphone, releaseAudio, voices } from "./audio.js";
+import { Display, T, h } from "./views/dom.js";
+import { endings } from "./views/endings.js";
+import { panel } from "./views/panel.js";
+import { ScreenShare } from "./screen.js";
+import { Interview } from "./interview.js";
 
 /**
  * @typedef {import("./interview.js").Saved} Saved
@@ -15,6 +19,7 @@ import { Display, T } from "./views/dom.js";
  * @property {string[]} consent
  * @property {boolean} has_tasks
  * @property {string | null} start_url
+ * @property {string[]} origins
  * @property {boolean} accepting
  * @property {import("./views/screener.js").Question[]} screener
  * @property {{label: string | null, include: string[], exclude: string[]}} launcher
@@ -41,16 +46,16 @@ export class Flow {
   /** @type {Stage} */
   stage = "hidden";
   /** @type {Partial<Record<Stage, () => HTMLElement | undefined>>} */
-  views = {};
+  views = { ...endings(this), interview: () => panel(this) };
   /** @type {Invitation | undefined} */
   invitation;
-  /** @type {import("./interview.js").Interview | undefined} */
+  /** @type {Interview | undefined} */
   interview;
-  /** @type {typeof import("./audio.js") | undefined} */
-  audio;
-  /** @type {import("./audio.js").Microphone | undefined} */
-  microphone;
-  /** @type {import("./screen.js").ScreenShare | undefined} */
+  microphone = new Microphone(() => {
+    this.interview?.announce();
+    this.display.refresh();
+  });
+  /** @type {ScreenShare | undefined} */
   share;
   /** @type {Ending} */
   ending = "completed";
@@ -105,12 +110,24 @@ export class Flow {
     return this.interview?.saved.home ? webAddress(this.interview.view?.redirect) : undefined;
   }
 
+  /** Whether they have consented, and have not left since. */
+  get takingPart() {
+    return ["check", "waiting", "interview"].includes(this.stage);
+  }
+
+  /** @param {string | undefined} origin Whether the study names it as one of its sites. */
+  trusts(origin) {
+    const { origins = [], start_url } = this.invitation ?? {};
+    return [...origins, start_url].some((url) => url && new URL(url).origin === origin);
+  }
+
   /** @param {Stage} stage */
   show(stage) {
     this.stage = stage;
-    if (stage !== "check" && stage !== "interview") {
-      this.microphone?.close();
+    if (stage !== "check") this.microphone.close();
+    if (!this.takingPart) {
       this.share?.close();
+      releaseAudio();
     }
     this.changed();
   }
@@ -137,29 +154,12 @@ export class Flow {
     this.root.style.setProperty("--brand", brand ?? "");
   }
 
-  async loadAudio() {
-    const audio = (this.audio = await import("./audio.js"));
-    const microphone = (this.microphone ??= new audio.Microphone(() => {
-      this.interview?.announce();
-      this.display.refresh();
-    }));
+  /** For the window that is about to own the audio, and with it the screen. */
+  prepareDevices() {
+    voices();
     if (this.invitation?.record_screen && "getDisplayMedia" in (navigator.mediaDevices ?? {})) {
-      const { ScreenShare } = await import("./screen.js");
       this.share ??= new ScreenShare(this);
     }
-    return { audio, microphone };
-  }
-
-  /** All that an interview needs to go on, and to end, with no connection. */
-  async loadInterview() {
-    const [{ Interview }, { panel }, { endings }] = await Promise.all([
-      import("./interview.js"),
-      import("./views/panel.js"),
-      import("./views/endings.js"),
-      this.dress(),
-    ]);
-    Object.assign(this.views, endings(this), { interview: () => panel(this) });
-    return Interview;
   }
 
   /**
@@ -170,7 +170,7 @@ export class Flow {
     store(this.key, saved);
     this.invitation = saved.invitation ?? this.invitation;
     if (!this.invitation) await this.fetchInvitation();
-    const [Interview] = await Promise.all([this.loadInterview(), owner && this.loadAudio()]);
+    await this.dress();
     if (this.interview && !this.interview.ending) this.interview.dismiss();
     const interview = (this.interview = new Interview(this, saved, owner));
     interview.save({ invitation: this.invitation });
@@ -197,11 +197,16 @@ export class Flow {
     this.invited = false;
     this.ending = ending;
     this.show("ended");
-    const { redirect } = this;
-    if (!redirect) return;
+    this.sendOn(this.redirect);
+  }
+
+  /** @param {string | undefined} address Where to go shortly, unless they move on first. */
+  sendOn(address) {
+    const { stage } = this;
+    if (!address) return;
     after(REDIRECT_DELAY_MS, async () => {
       await this.share?.uploaded;
-      if (this.stage === "ended") location.assign(redirect);
+      if (this.stage === stage) location.assign(address);
     });
   }
 
@@ -226,11 +231,15 @@ export class Flow {
 
   /** @param {object} [introduction] For a new interview. With none, it takes over this one. */
   openCompanion(introduction) {
-    const address = new URL(`../s/${encodeURIComponent(this.handle)}?companion`, API);
+    const href = new URL(`../s/${encodeURIComponent(this.handle)}?companion`, API);
     // A fragment reaches no server, and gets through where a site cuts the link between windows.
-    if (introduction) address.hash = encodeURIComponent(JSON.stringify(introduction));
-    const popup = open(address, "", "width=420,height=680");
-    if (popup) this.peer = { window: popup, origin: API.origin };
+    if (introduction) href.hash = encodeURIComponent(JSON.stringify(introduction));
+    const target = "thinkaloud" + Math.random();
+    const popup = open("", target, "width=420,height=680");
+    if (!popup) return;
+    // The companion goes by the referrer. Unlike `open`, a link can insist on sending one.
+    h("a", { href, target, referrerPolicy: "origin" }).click();
+    this.peer = { window: popup, origin: API.origin };
     return popup;
   }
 
@@ -247,7 +256,7 @@ export class Flow {
    * @returns {unknown}
    */
   hearPeer({ command }, sender) {
-    if (sender.window !== this.peer?.window) return;
+    if (sender.window !== this.peer?.window || sender.origin !== this.peer.origin) return;
     if (command === "stop") this.interview?.stop();
     if (command === "pause") this.interview?.pause(true);
     if (command === "withdrawn" && this.interview) this.withdrawn();

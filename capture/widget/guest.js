@@ -38,6 +38,9 @@ export const after = (delayMs, callback) => setTimeout(safely(callback), delayMs
 /** @type {(periodMs: number, callback: () => unknown) => number} */
 export const every = (periodMs, callback) => setInterval(safely(callback), periodMs);
 
+/** @type {(delayMs: number) => Promise<void>} */
+export const sleep = (delayMs) => new Promise((resolve) => setTimeout(resolve, delayMs));
+
 /**
  * @template Result
  * @param {() => Result} callback
@@ -88,26 +91,32 @@ export function stripParameter(name) {
 /** @type {(url: string | null | undefined) => string | undefined} */
 export const webAddress = (url) => (url && /^https?:/i.test(url) ? url : undefined);
 
-/** @type {RequestInit} Some sites would send their whole address, secrets and all, as referrer. */
-export const ANONYMOUS = { credentials: "omit", referrerPolicy: "strict-origin" };
-
 /**
  * Asks the server, and never throws: a status of 0 means that it could not be reached.
  * @param {string} path
  * @param {{method?: string, body?: string | Blob, token?: string}} [options] A string body goes
  *   as text/plain, which needs no preflight.
- * @returns {Promise<{ok: boolean, status: number, answer: any}>}
+ * @returns {Promise<{ok: boolean, status: number, answer: any, waitS?: number}>}
  */
 export async function request(path, { token, ...options } = {}) {
   try {
-    const headers = token ? { Authorization: "Bearer " + token } : undefined;
-    const response = await fetch(new URL(path, API), { ...options, headers, ...ANONYMOUS });
+    const response = await fetch(new URL(path, API), {
+      ...options,
+      headers: token ? { Authorization: "Bearer " + token } : {},
+      credentials: "omit",
+      // Some sites would send their whole address, secrets and all.
+      referrerPolicy: "strict-origin",
+    });
+    const { ok, status, headers } = response;
     const answer = await response.json().catch(() => ({}));
-    return { ok: response.ok, status: response.status, answer };
+    return { ok, status, answer, waitS: Number(headers.get("Retry-After")) };
   } catch {
     return { ok: false, status: 0, answer: {} };
   }
 }
+
+/** @type {(status: number) => boolean} Whether the same request may fare better later. */
+export const isPassing = (status) => !status || status === 408 || status === 429 || status >= 500;
 
 /** How this document was first reached, which the page's own router cannot have rewritten. */
 export const arrival = /** @type {PerformanceNavigationTiming | undefined} */ (

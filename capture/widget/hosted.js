@@ -3,12 +3,12 @@
 import { Flow } from "./flow.js";
 import { arrival, attempt, digest, every, request, safely, webAddress } from "./guest.js";
 import { Joining } from "./joining.js";
-import { hostedNotes } from "./views/hosted.js";
+import { T } from "./views/dom.js";
+import { hostedViews } from "./views/hosted.js";
 
 /**
  * @typedef {object} Introduction What the widget tells the companion that it opens.
  * @property {string} code Under which the widget will ask the server for the token.
- * @property {string} origin
  * @property {number} consent A digest of the paragraphs that were agreed to.
  * @property {string} [participant]
  * @property {Joining["answers"]} answers
@@ -16,25 +16,28 @@ import { hostedNotes } from "./views/hosted.js";
 
 /** Half the life of a code. */
 const CODE_RENEWAL_MS = 5 * 60 * 1000;
+const WIDEST_POPUP_PX = 480;
 
-export class HostedFlow extends Flow {
+/** @typedef {Hosted} HostedFlow */
+class Hosted extends Flow {
   joining = new HostedJoining(this);
   /** @type {Introduction | undefined} */
-  introduction = attempt(() => JSON.parse(decodeURIComponent(location.hash.slice(1))));
+  introduction;
   companion = new URLSearchParams(location.search).has("companion");
+  /** @type {string | undefined} Of the page that introduced the participant. */
+  siteOrigin;
   #pageWasConnected = false;
   /** Stands in for the token in the site's address, and so in its logs. */
   #code = "";
   #codeAt = 0;
 
   async begin() {
-    const { companion, stored, joining } = this;
-    const introduction = companion ? this.introduction : undefined;
-    const origin = introduction?.origin ?? stored.siteOrigin;
-    if (window.opener && origin) this.peer = { window: window.opener, origin };
-    this.tellPeer({ ready: true });
-    this.invited = arrival?.type === "navigate" && !(companion && !introduction);
+    const { stored, joining } = this;
+    Object.assign(this.views, hostedViews(this));
     await joining.prepare();
+    this.#meetOpener();
+    const { companion, introduction } = this;
+    this.invited = arrival?.type === "navigate" && !(companion && !introduction);
     document.documentElement.lang = this.ownLanguage;
     if (this.invitation) document.title = this.invitation.title;
     every(1000, () => this.interview?.view?.page_connected || this.handOver());
@@ -46,14 +49,33 @@ export class HostedFlow extends Flow {
     }
     if (stored.ending && !this.invited) {
       this.ending = stored.ending;
-      await this.loadInterview();
       return this.show("ended");
     }
     if (!introduction) return joining.open();
     this.participant = introduction.participant;
     joining.answers = introduction.answers;
-    if (introduction.consent === digest(String(this.invitation?.consent))) await joining.agree();
-    else this.show(this.invitation ? "consent" : "unavailable");
+    if (introduction.consent === digest(String(this.invitation?.consent))) joining.agree();
+    else this.show("consent");
+  }
+
+  /**
+   * Whoever wrote the introduction gets the token, and anyone can write a link. So it counts only
+   * if a script opened this window, and the browser says that it ran on one of the study's sites.
+   * Otherwise this is the study's ordinary link.
+   */
+  #meetOpener() {
+    let origin = this.stored.siteOrigin;
+    if (this.companion && location.hash) {
+      origin = attempt(() => new URL(document.referrer).origin);
+      // A link keeps no opener, and cannot make a window narrower than a desktop's tabs go.
+      const scripted = !!opener || (innerWidth <= WIDEST_POPUP_PX && !this.onPhone);
+      this.companion = scripted && this.trusts(origin);
+      if (!this.companion) return;
+      this.introduction = attempt(() => JSON.parse(decodeURIComponent(location.hash.slice(1))));
+      this.siteOrigin = origin;
+    }
+    if (opener && origin) this.peer = { window: opener, origin };
+    this.tellPeer({ ready: true });
   }
 
   async startOver() {
@@ -61,11 +83,12 @@ export class HostedFlow extends Flow {
     this.joining.open();
   }
 
-  async loadInterview() {
-    const Interview = await super.loadInterview();
-    const { panel } = await import("./views/panel.js");
-    this.views.interview = () => panel(this, hostedNotes(this));
-    return Interview;
+  async dress() {
+    const [texts] = await Promise.all([
+      import(`./texts/hosted/${this.ownLanguage}.js`),
+      super.dress(),
+    ]);
+    Object.assign(T, texts.default);
   }
 
   /** @type {Flow["keepsake"]} The page can be reloaded, and must still offer to erase. */
@@ -138,17 +161,22 @@ class HostedJoining extends Joining {
     return !!this.hosted.siteLink && !this.hosted.companion;
   }
 
+  get startNote() {
+    return this.opensTab ? T.opensTab : super.startNote;
+  }
+
   /** @param {"voice" | "typing"} input */
   async enrol(input) {
     if (this.busy) return;
     const { hosted } = this;
     // Opened at once, while the click still counts, and sent on its way when there is a code.
-    const tab = this.opensTab ? window.open() : null;
+    // After a wait there is no click, and the panel offers a link instead.
+    const tab = this.opensTab && hosted.stage === "check" ? window.open() : null;
     await super.enrol(input);
     if (hosted.stage !== "interview") return tab?.close();
     if (hosted.companion) {
       history.replaceState(null, "", "?companion");
-      hosted.interview?.save({ siteOrigin: hosted.introduction?.origin });
+      hosted.interview?.save({ siteOrigin: hosted.siteOrigin });
       hosted.peer?.window.focus();
       return hosted.handOver();
     }
@@ -172,5 +200,5 @@ class HostedJoining extends Joining {
 safely(() => {
   const handle = decodeURIComponent(location.pathname.split("/").filter(Boolean).at(-1) ?? "");
   const root = /** @type {HTMLElement} */ (document.querySelector("main"));
-  return new HostedFlow(handle, false, root).begin();
+  return new Hosted(handle, false, root).begin();
 })();

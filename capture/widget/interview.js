@@ -1,12 +1,12 @@
 // A running interview, as one window sees it. Any number may follow it; one owns the audio.
 
-import { after, load, on, safely, store, warn } from "./guest.js";
+import { Line, releaseAudio, wake } from "./audio.js";
+import { after, load, on, store, warn } from "./guest.js";
 import { Link } from "./link.js";
 
 /**
  * @typedef {"completed" | "stopped" | "abandoned"} Ending
  * @typedef {import("./actions.js").HostAction} HostAction
- * @typedef {import("./audio.js").Line} Line
  *
  * @typedef {object} View See capture/wire.py.
  * @property {"running" | "paused" | Ending} status
@@ -57,7 +57,8 @@ export class Interview {
   reconnecting = false;
   /** No window has owned the audio for longer than a page load. */
   orphaned = false;
-  #owner;
+  /** This window has the audio. */
+  owner = false;
   /** @type {View["audio"] | undefined} As last told on this connection. */
   #audioWas;
   #lifetime = new AbortController();
@@ -67,12 +68,13 @@ export class Interview {
   /**
    * @param {import("./flow.js").Flow} flow
    * @param {Saved} saved
-   * @param {boolean} owner Whether to take the audio, which the flow has then loaded.
+   * @param {boolean} owner Whether to take the audio.
    */
   constructor(flow, saved, owner) {
     this.flow = flow;
     this.saved = saved;
-    this.#owner = owner;
+    this.microphone = flow.microphone;
+    if (owner) this.#own();
     const hello = { token: saved.token, page: flow.onSite };
     this.link = new Link(flow.key, hello, saved.beganAt ?? Date.now(), (message) => {
       this.#receive(message);
@@ -95,17 +97,8 @@ export class Interview {
     return !this.ending && !this.saved.paused;
   }
 
-  get owner() {
-    return this.#owner;
-  }
-
-  /** Only a window that has looked after the audio has one. */
-  get microphone() {
-    return this.flow.microphone;
-  }
-
   get needsTap() {
-    return this.line?.state === "blocked" || !!this.microphone?.stalled;
+    return this.line?.state === "blocked" || this.microphone.stalled;
   }
 
   /** Takes in what other tabs have saved, unless they have moved on to another interview. */
@@ -126,20 +119,18 @@ export class Interview {
   /** @param {"voice" | "typing"} input */
   async takeAudio(input) {
     this.save({ input });
-    const { audio, microphone } = await this.flow.loadAudio();
-    microphone.close();
-    microphone.trouble = undefined;
-    this.#owner = true;
+    this.microphone.close();
+    this.microphone.trouble = undefined;
+    this.#own();
     this.#update();
-    if (this.capturing) await audio.wake();
+    if (this.capturing) await wake();
   }
 
   /** Safari can leave a context stuck for good, so the tap makes a new one. */
   tap() {
-    const { audio } = this.flow;
-    audio?.releaseAudio();
-    const awake = audio?.wake();
-    if (this.microphone?.track) this.microphone.reopen();
+    releaseAudio();
+    const awake = wake();
+    if (this.microphone.track) this.microphone.reopen();
     if (this.line?.state === "blocked") this.line.play();
     return awake;
   }
@@ -184,8 +175,8 @@ export class Interview {
   /** Called whenever the microphone's state changes. */
   announce() {
     if (this.ending) return;
-    const microphone = this.saved.input === "voice" && !this.microphone?.trouble;
-    this.link.claim(this.#owner ? microphone : undefined);
+    const microphone = this.saved.input === "voice" && !this.microphone.trouble;
+    this.link.claim(this.owner ? microphone : undefined);
   }
 
   /** Stops following this interview, in favour of another. */
@@ -198,9 +189,9 @@ export class Interview {
 
   #update() {
     if (this.ending) return;
-    const active = this.#owner && this.capturing;
-    if (active && this.saved.input === "voice") this.microphone?.open(this.link);
-    else this.microphone?.close();
+    const active = this.owner && this.capturing;
+    if (active && this.saved.input === "voice") this.microphone.open(this.link);
+    else this.microphone.close();
     if (!active) this.line?.hush();
     this.announce();
     this.flow.changed();
@@ -244,7 +235,7 @@ export class Interview {
     if (!this.link.awaitsAck("paused", "resumed")) this.save({ paused: status === "paused" });
 
     // Views from before our claim arrived say `elsewhere` too, so only a change means we lost it.
-    if (audio === "elsewhere" && this.#audioWas && this.#audioWas !== audio) this.#owner = false;
+    if (audio === "elsewhere" && this.#audioWas && this.#audioWas !== audio) this.owner = false;
     if (audio !== this.#audioWas) {
       this.orphaned = false;
       clearTimeout(this.#orphanTimer);
@@ -255,21 +246,19 @@ export class Interview {
     }
     this.#audioWas = audio;
     const hiddenTab = this.flow.onSite && document.hidden;
-    if (audio === "nowhere" && this.saved.input && !hiddenTab && !this.#owner) this.#takeUp();
+    if (audio === "nowhere" && this.saved.input && !hiddenTab) this.#own();
   }
 
-  #takeUp = safely(async () => {
-    await this.flow.loadAudio();
-    this.#owner ||= this.view?.audio === "nowhere";
-    this.#update();
-  });
+  #own() {
+    this.flow.prepareDevices();
+    this.owner = true;
+  }
 
   /** @param {Line["say"]} say */
   #say(say) {
-    const { audio, language } = this.flow;
-    if (this.ending || !audio) return;
+    if (this.ending) return;
     this.line?.hush();
-    this.line = new audio.Line(say, language, (state) => {
+    this.line = new Line(say, this.flow.language, (state) => {
       this.link.send({ type: "playback", line: say.line, state });
       this.#update();
     });
@@ -284,8 +273,8 @@ export class Interview {
     if (this.ending) return;
     this.ending = ending;
     this.line?.hush();
-    this.microphone?.close();
-    this.flow.audio?.releaseAudio();
+    this.microphone.close();
+    releaseAudio();
     this.flow.ended(ending, !!earlier);
   }
 
@@ -311,7 +300,7 @@ export class Interview {
   #leave() {
     // Sites clear their storage, on signing out for one.
     this.save({});
-    this.#owner = false;
+    this.owner = false;
     this.link.close();
     this.#update();
   }

@@ -1,16 +1,20 @@
 // From invitation to interview: the screener, consent and the sound check.
 
-import { after, request, store, warn, webAddress } from "./guest.js";
+import { wake } from "./audio.js";
+import { after, isPassing, request, store, warn, webAddress } from "./guest.js";
 import { T } from "./views/dom.js";
 import { joiningViews } from "./views/joining.js";
 
 /**
  * @typedef {"launcher" | "screener" | "screenedOut" | "consent" | "companion" | "check"
- *   | "declined" | "closed" | "unavailable"} Stage
+ *   | "waiting" | "later" | "declined" | "closed" | "unavailable"} Stage
  */
 
 export const DAY_MS = 24 * 3600 * 1000;
-const REDIRECT_DELAY_MS = 5000;
+/** Any longer, and the microphone might come on for someone who has forgotten about us. */
+export const WAITING_LIMIT_MS = 15 * 60 * 1000;
+const USUAL_WAIT_S = 5;
+const LONGEST_WAIT_S = 60;
 
 export class Joining {
   /** @type {Record<string, string | number | string[]>} */
@@ -22,6 +26,9 @@ export class Joining {
   /** @type {string | undefined} Where someone who did not qualify goes. */
   redirect;
   busy = false;
+  /** When they pressed Start, or 0 once they have left. */
+  #startedAt = 0;
+  #retry = 0;
 
   /** @param {import("./flow.js").Flow} flow */
   constructor(flow) {
@@ -39,20 +46,16 @@ export class Joining {
     return screenedOut === (this.participant ?? "") && Date.now() - quietSince < DAY_MS;
   }
 
-  /** Whether starting opens the site in a tab of its own. */
-  get opensTab() {
-    return false;
+  /** What to expect of Start. */
+  get startNote() {
+    return T.notYet;
   }
 
   /** Fetches the study, and the words for its language. */
   async prepare() {
     const { flow } = this;
     const refusal = await flow.fetchInvitation();
-    const [texts] = await Promise.all([
-      import(`./texts/joining/${flow.ownLanguage}.js`),
-      flow.dress(),
-    ]);
-    Object.assign(T, texts.default);
+    await flow.dress();
     this.failure = refusal && explain(refusal.code);
   }
 
@@ -68,77 +71,93 @@ export class Joining {
   /** @param {Joining["answers"]} answers */
   async answer(answers) {
     this.answers = answers;
-    const verdict = await this.#post("/screening", { answers });
-    if (verdict?.qualified) this.flow.show("consent");
-    else if (verdict) this.#screenOut(verdict.redirect);
+    if (this.busy) return;
+    const { ok, answer } = await this.#post("/screening", { answers });
+    if (!ok) await this.#refused(answer);
+    else if (answer.qualified) this.flow.show("consent");
+    else this.#screenOut(answer.redirect);
   }
 
-  async agree() {
-    this.consent = this.flow.invitation?.consent ?? [];
-    await this.check();
-  }
-
-  async check() {
+  agree() {
     const { flow } = this;
-    const [{ microphone }] = await Promise.all([flow.loadAudio(), flow.loadInterview()]);
-    microphone.open();
+    this.consent = flow.invitation?.consent ?? [];
+    flow.prepareDevices();
+    flow.microphone.open();
     flow.show("check");
   }
 
   decline() {
     this.failure = undefined;
-    this.flow.audio?.releaseAudio();
+    this.#startedAt = 0;
+    clearTimeout(this.#retry);
     this.flow.show("declined");
   }
 
   /** @param {"voice" | "typing"} input */
   async enrol(input) {
     const { flow, consent, participant, answers } = this;
-    // This click is what entitles us to play sound later.
-    flow.audio?.wake().catch(warn);
-    const enrolled = await this.#post("/interviews", { consent, participant, answers });
-    if (!enrolled) return;
-    const home = !flow.companion;
-    this.busy = true;
-    await flow.follow({ token: enrolled.token, input, participant, home }, true);
-    this.busy = false;
+    const waiting = flow.stage === "waiting";
+    if (this.busy) return;
+    if (!waiting) this.#startedAt = Date.now();
+    else if (Date.now() - this.#startedAt > WAITING_LIMIT_MS) return flow.show("later");
+    // The click on Start is what entitles us to play sound later.
+    wake().catch(warn);
+    const enrolment = { consent, participant, answers };
+    const { status, answer, waitS } = await this.#post("/interviews", enrolment);
+    const { token, code } = answer;
+    // They left while we were asking.
+    if (!this.#startedAt) return token && request("interview", { method: "DELETE", token });
+    if (token) {
+      this.busy = true;
+      await flow.follow({ token, input, participant, home: !flow.companion }, true);
+      return void (this.busy = false);
+    }
+    if (code === "too_many_interviews") return flow.show("later");
+    const noRoom = code === "at_capacity" || code === "restarting";
+    if (!noRoom && !(waiting && isPassing(status))) return this.#refused(answer);
+
+    flow.show("waiting");
+    // By chance, so that those who were turned away together do not come back together.
+    const delayMs = Math.min(waitS || USUAL_WAIT_S, LONGEST_WAIT_S) * (1000 + 250 * Math.random());
+    this.#retry = after(delayMs, () => flow.stage === "waiting" && this.enrol(input));
   }
 
   /**
-   * Resolves to the answer, or else shows what went wrong.
    * @param {string} path
    * @param {object} body
    */
   async #post(path, body) {
-    if (this.busy) return;
-    this.busy = true;
-    const { flow } = this;
     const options = { method: "POST", body: JSON.stringify(body) };
-    const { ok, answer } = await request(flow.path + path, options);
-    // Consent to an older text does not count, nor do answers to an older screener.
-    const outdated = answer.code === "consent_changed" || answer.code === "bad_answer";
-    if (outdated) await this.prepare();
+    this.busy = true;
+    const reply = await request(this.flow.path + path, options);
     this.busy = false;
     this.failure = undefined;
-    if (ok) return answer;
+    return reply;
+  }
 
-    if (answer.message) warn(answer.message);
-    if (answer.code === "not_qualified") return this.#screenOut();
-    if (answer.code === "study_full" || answer.code === "study_closed") return flow.show("closed");
-    this.failure = outdated ? T.changed : explain(answer.code);
-    if (outdated) this.open();
-    else flow.changed();
+  /** @param {{code?: string, message?: string}} refusal */
+  async #refused({ code, message }) {
+    const { flow } = this;
+    if (message) warn(message);
+    if (code === "not_qualified") return this.#screenOut();
+    if (code === "study_full" || code === "study_closed") return flow.show("closed");
+    // Consent to an older text does not count, nor do answers to an older screener.
+    if (code === "consent_changed" || code === "bad_answer") {
+      await this.prepare();
+      this.failure = T.changed;
+      return this.open();
+    }
+    this.failure = explain(code);
+    flow.show(flow.stage === "waiting" ? "unavailable" : flow.stage);
   }
 
   /** @param {string | null} [address] */
   #screenOut(address) {
     const { flow } = this;
-    const redirect = (this.redirect = webAddress(address));
+    this.redirect = webAddress(address);
     store(flow.key, { screenedOut: this.participant ?? "", quietSince: Date.now() });
     flow.show("screenedOut");
-    if (redirect) {
-      after(REDIRECT_DELAY_MS, () => flow.stage === "screenedOut" && location.assign(redirect));
-    }
+    flow.sendOn(this.redirect);
   }
 }
 

@@ -1,14 +1,14 @@
 // Joining on the site: where the launcher shows, and opening the companion window.
 
-import { digest, every, store } from "./guest.js";
-import { DAY_MS, Joining } from "./joining.js";
+import { digest, every, store, warn } from "./guest.js";
+import { DAY_MS, Joining, WAITING_LIMIT_MS } from "./joining.js";
 import { fits } from "./rules.js";
 import { takeFocus } from "./views/dom.js";
 import { siteViews } from "./views/joining.js";
 
 const DISMISSAL_MS = 30 * DAY_MS;
-/** How long a companion may take over the sound check. */
-const COMPANION_LIMIT_MS = 15 * 60 * 1000;
+/** How long a companion may take over the sound check and then the wait for a place. */
+const COMPANION_LIMIT_MS = 2 * WAITING_LIMIT_MS;
 const WATCH_PERIOD_MS = 400;
 const ASK_PERIOD_MS = 1000;
 
@@ -16,13 +16,11 @@ export class SiteJoining extends Joining {
   /** The companion has been heard from, so a window that looks closed really is. */
   #linked = false;
   #timer = 0;
-  #styled;
 
   /** @param {import("./widget.js").SiteFlow} site */
   constructor(site) {
     super(site);
     this.site = site;
-    this.#styled = site.addStyles("joining.css");
     Object.assign(site.views, siteViews(this));
     // Routers differ, and before consent we leave the page's history alone.
     every(WATCH_PERIOD_MS, () => site.stage === "launcher" && this.#invite());
@@ -48,8 +46,8 @@ export class SiteJoining extends Joining {
   async begin() {
     const { site } = this;
     const { stage } = site;
-    if (["screener", "consent", "companion", "check"].includes(stage)) return;
-    await Promise.all([this.prepare(), this.#styled]);
+    if (["screener", "consent", "companion", "check", "waiting"].includes(stage)) return;
+    await this.prepare();
     if (site.stage !== stage) return;
     const { awaited } = site.stored;
     if (awaited && Date.now() - awaited.at < COMPANION_LIMIT_MS) this.#await(awaited);
@@ -67,12 +65,15 @@ export class SiteJoining extends Joining {
   }
 
   open() {
-    const { site } = this;
-    // The participant may have begun in another tab since this one loaded.
-    const { token, stopped } = site.stored;
-    if (token && !stopped) return void site.join(token);
+    if (this.#joinOtherTab()) return;
     super.open();
-    takeFocus(site.root);
+    takeFocus(this.site.root);
+  }
+
+  /** The participant may have begun in another tab since this one loaded. */
+  #joinOtherTab() {
+    const { token, stopped } = this.site.stored;
+    return token && !stopped && this.site.join(token);
   }
 
   dismiss() {
@@ -91,19 +92,20 @@ export class SiteJoining extends Joining {
   }
 
   /** A page load kills the microphone, so where there are tasks a second window holds it. */
-  async agree() {
+  agree() {
     const { site, participant, answers } = this;
     const { invitation, onPhone, options } = site;
     const wanted = invitation?.has_tasks && !onPhone && options.audio !== "page";
     const awaited = { code: randomCode(), at: Date.now() };
     const consent = digest(String(invitation?.consent));
-    const introduction = { code: awaited.code, origin, consent, participant, answers };
-    if (wanted && site.stage === "consent" && site.openCompanion(introduction)) {
+    const introduction = { code: awaited.code, consent, participant, answers };
+    if (wanted && !site.trusts(origin)) warn("no companion window: add this site to study.origins");
+    else if (wanted && site.stage === "consent" && site.openCompanion(introduction)) {
       this.#remember({ awaited });
       return this.#await(awaited);
     }
     this.#closeCompanion();
-    await super.agree();
+    super.agree();
   }
 
   /** @param {{ready?: boolean, declined?: boolean}} message */
@@ -125,11 +127,11 @@ export class SiteJoining extends Joining {
     clearInterval(this.#timer);
     this.#timer = every(ASK_PERIOD_MS, async () => {
       if (site.stage !== "companion") return clearInterval(this.#timer);
-      if (site.peer && !site.peer.window.closed) return;
+      if (this.#joinOtherTab() || (site.peer && !site.peer.window.closed)) return;
       const token = await site.redeem(code);
       if (token) await site.join(token, true);
       else if (site.stage !== "companion") return;
-      else if (this.#linked) await this.agree();
+      else if (this.#linked) this.agree();
       else if (Date.now() - at > COMPANION_LIMIT_MS) this.decline();
     });
   }

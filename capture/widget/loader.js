@@ -1,12 +1,13 @@
-// The script that a site includes. It holds the page's calls and clicks until the widget has loaded.
-(() => {
-  const script = document.currentScript;
-  if (!(script instanceof HTMLScriptElement) || Object.hasOwn(window, "thinkaloud")) return;
+// The script that a site includes. It holds calls and clicks until the widget has loaded.
 
+const script = document.currentScript;
+if (script instanceof HTMLScriptElement && !Object.hasOwn(window, "thinkaloud")) {
   /** @type {[string, ...unknown[]][]} */
   const early = [];
   /** @type {import("./widget.js").Call} */
-  let call = (...message) => void (early.length < 200 && early.push(message));
+  let call = (...message) => {
+    if (early.length < 200) early.push(message);
+  };
   const news = new EventTarget();
 
   Object.assign(window, {
@@ -36,4 +37,4 @@
       for (const message of early.splice(0)) call(...message);
     })
     .catch((error) => console.warn("thinkaloud could not start:", error));
-})();
+}

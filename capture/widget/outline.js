@@ -16,12 +16,19 @@ export const CONTROL =
   "[role=checkbox],[role=radio],[role^=menuitem]";
 const UNREAD = `${MASK},${FIELD},output,script,style,template`;
 const HEADING = "h1,h2,h3,[role=heading]";
+/** Quick to search a whole page for, and then narrowed down. */
+const PERHAPS_ERROR =
+  "[class*=error],[role=alert],[aria-invalid=true],.alert-danger,.invalid-feedback";
 const ERROR =
-  "[role=alert],[aria-invalid=true],.error,.errorlist,.errornote,.alert-danger," +
-  ".invalid-feedback,[class*=-error],[class*=_error],[class*=error-m],[class*=error-t]";
+  ":not([class*=error]),[role=alert],[aria-invalid=true],.error,.errorlist,.errornote," +
+  "[class*=-error],[class*=_error],[class*=error-m],[class*=error-t]";
 
+const ELEMENT_NODE = 1;
+const TEXT_NODE = 3;
 const MAX_TEXT_CHARS = 160;
 const MAX_TEXT_NODES = 80;
+/** Searching all of a huge page for every kind of control would be one long task. */
+const MAX_SCANNED = 4000;
 const MAX_CANDIDATES = 300;
 const BUDGET_MS = 8;
 
@@ -49,7 +56,7 @@ const visible = (element) =>
  * @param {any} node
  * @returns {node is Element}
  */
-export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+export const isElement = (node) => node.nodeType === ELEMENT_NODE;
 
 /**
  * `closest`, across slots, shadow roots and frames.
@@ -74,7 +81,7 @@ function textOf(element) {
   let budget = MAX_TEXT_NODES;
   /** @type {(node: Node) => string} */
   const read = (node) => {
-    if (node.nodeType === Node.TEXT_NODE) return String(node.nodeValue);
+    if (node.nodeType === TEXT_NODE) return String(node.nodeValue);
     if (!isElement(node) || node.matches(UNREAD)) return " ";
     const { display, visibility } = getComputedStyle(node);
     if (display === "none" || visibility === "hidden") return "";
@@ -176,7 +183,7 @@ function errorOf(element) {
 }
 
 /** Resolves just after the browser has laid the page out, when reading it forces no layout. */
-const laidOut = () =>
+export const laidOut = () =>
   new Promise((resolve) => {
     const observer = new ResizeObserver(() => resolve(observer.disconnect()));
     // Begun inside another observer's turn, it would raise an error on the page.
@@ -191,20 +198,22 @@ export async function outline(roots, bubble) {
   let cutShort = false;
   /**
    * Each search is a task of its own, so that a huge page gets its turn in between.
-   * @param {string} selector
+   * @param {string} roughly What the browser searches for.
+   * @param {string} exactly
    * @param {number} most
    * @param {(element: Element) => string} describe
    */
-  const collect = async (selector, most, describe) => {
+  const collect = async (roughly, exactly, most, describe) => {
     await laidOut();
     const texts = new Set();
-    const found = roots.map((root) => root.querySelectorAll(selector));
     const deadline = performance.now() + BUDGET_MS;
     let seen = 0;
-    for (const elements of found) {
-      for (const element of elements) {
+    for (const root of roots) {
+      let scanned = 0;
+      for (const element of root.querySelectorAll(roughly)) {
+        if (scanned++ < MAX_SCANNED && !element.matches(exactly)) continue;
         const spent = seen++ > MAX_CANDIDATES || (seen > most && performance.now() > deadline);
-        if (spent || texts.size >= most) {
+        if (spent || scanned > MAX_SCANNED || texts.size >= most) {
           cutShort = true;
           break;
         }
@@ -216,9 +225,9 @@ export async function outline(roots, bubble) {
   };
   return {
     title: bounded(document.title),
-    errors: [...(await collect(ERROR, 8, errorOf)), ...(bubble ? [bubble] : [])],
-    headings: await collect(HEADING, 12, textOf),
-    controls: await collect(`${CONTROL},${FIELD}`, 40, labelOf),
+    errors: [...(await collect(PERHAPS_ERROR, ERROR, 8, errorOf)), ...(bubble ? [bubble] : [])],
+    headings: await collect(HEADING, "*", 12, textOf),
+    controls: await collect("*", `${CONTROL},${FIELD}`, 40, labelOf),
     cut_short: cutShort,
   };
 }

@@ -15,6 +15,7 @@ import {
 } from "./outline.js";
 import { actionMatches, redactUrl, urlMatches } from "./rules.js";
 
+const FRAGMENT_NODE = 11;
 const REACTION_MS = 1000;
 const OUTLINE_DELAY_MS = 400;
 /** The most of the page's time that outlining may take, as one part in so many. */
@@ -195,7 +196,7 @@ export class PageWatcher {
   /** @param {Event} event */
   #watchRootsAlong(event) {
     for (const node of /** @type {any[]} */ (event.composedPath())) {
-      this.#watchRoot(node.nodeType === Node.DOCUMENT_FRAGMENT_NODE ? node : node.contentDocument);
+      this.#watchRoot(node.nodeType === FRAGMENT_NODE ? node : node.contentDocument);
       if (node.contentDocument) this.#pageChanged();
     }
   }
@@ -204,9 +205,9 @@ export class PageWatcher {
     let budget = MAX_SCANNED_FOR_ROOTS;
     for (const root of this.#roots) {
       if (!root.isConnected || !(root.ownerDocument ?? root).defaultView) this.#roots.delete(root);
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-      while (budget-- > 0 && this.#roots.size < MAX_ROOTS && walker.nextNode()) {
-        this.#watchRoot(/** @type {Element} */ (walker.currentNode).shadowRoot);
+      for (const element of root.querySelectorAll("*")) {
+        if (budget-- <= 0 || this.#roots.size >= MAX_ROOTS) break;
+        this.#watchRoot(element.shadowRoot);
       }
     }
   }

@@ -13,6 +13,8 @@ const TOKEN = /eyJ[\w-]{8}|[\da-f]{8}-[\da-f]{4}-|(?=[a-z]*\d)[a-z\d]{16}|[a-z]{
 const SCRAMBLED = /^(?=.*\d)(?=(.*[a-z\d][A-Z]){2})[\w+=%.~-]{16,}$/;
 /** After one of these, even a short code is a secret. */
 const BEFORE_SECRET = /token|reset|verif|confirm|invit|magic|activat|secret|session|otp/i;
+/** Runs of letters that words seldom have, and random codes mostly do. */
+const UNSAYABLE = /[^aeiouy]{5}|[jqv][^aeiouy]|q[^u]|[^aeiouynt][jqxz]/;
 const MAX_URL_CHARS = 500;
 
 /** @type {(url: string) => string} */
@@ -93,8 +95,8 @@ export function redactUrl(raw, allowed = []) {
 function redactPath(path) {
   const parts = path.slice(0, MAX_URL_CHARS).replace(/=.*/, "=").split("/");
   const redacted = parts.map((part, index) => {
-    const afterCue = BEFORE_SECRET.test(parts.slice(0, index).join()) && /\d|.[A-Z]/.test(part);
-    return afterCue ? "[token]" : redactPart(part);
+    const afterCue = BEFORE_SECRET.test(parts.slice(0, index).join());
+    return afterCue && (/\d|.[A-Z]/.test(part) || oddities(part)) ? "[token]" : redactPart(part);
   });
   return redacted.join("/");
 }
@@ -113,10 +115,13 @@ function redactQuery(query, allowed) {
   return query && "?" + redacted.join("&");
 }
 
+/** @type {(part: string) => number} A slug has none, since its words are set apart. */
+const oddities = (part) => (/^[a-z]{6,}$/.test(part) ? part.split(UNSAYABLE).length - 1 : 0);
+
 /** @param {string} part */
 function redactPart(part) {
   const plain = plainlySpelled(part.slice(0, MAX_URL_CHARS)).replace(/^#/, "");
-  const secret = TOKEN.test(plain) || SCRAMBLED.test(plain);
+  const secret = TOKEN.test(plain) || SCRAMBLED.test(plain) || oddities(plain) > 1;
   const stand = withoutEmails(plain) !== plain ? "[email]" : secret && "[token]";
   return stand ? (part.startsWith("#") ? "#" : "") + stand : part;
 }

@@ -1,6 +1,6 @@
 // The optional screen recording. Each unbroken stretch of a task is a take, sent in chunks.
 
-import { on, request, warn } from "./guest.js";
+import { isPassing, on, request, sleep, warn } from "./guest.js";
 
 const CHUNK_MS = 2000;
 /** Under the server's limit. A laptop that slept can hand over more than this at once. */
@@ -45,7 +45,7 @@ export class ScreenShare {
       flow.changed();
     });
     // They may have cancelled or stopped while the prompt was up.
-    if (flow.stage !== "check" && flow.stage !== "interview") this.close();
+    if (!flow.takingPart) this.close();
     flow.changed();
   }
 
@@ -108,10 +108,11 @@ export class ScreenShare {
     this.uploaded = this.uploaded.then(async () => {
       while (this.flow.stage !== "withdrawn") {
         const { ok, status, answer } = await request(path, { method: "PUT", body, token });
-        const passing = !status || status === 408 || status === 429 || status >= 500;
-        if (!ok && !passing) warn(answer.message ?? `a screen chunk was refused (${status})`);
-        if (!passing) break;
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        if (!isPassing(status)) {
+          if (!ok) warn(answer.message ?? status);
+          break;
+        }
+        await sleep(RETRY_MS);
       }
       this.#waitingBytes -= body.size;
     });

@@ -1,21 +1,23 @@
 // The widget on the site under study.
 
+import { API, arrival, every, on, request, safely, stripParameter } from "./guest.js";
+import { PageWatcher } from "./page.js";
+import { SiteJoining } from "./launcher.js";
+import { runHostActions } from "./actions.js";
 import { Flow } from "./flow.js";
-import { ANONYMOUS, API, arrival, every, on, request, safely, stripParameter } from "./guest.js";
+import { h } from "./views/dom.js";
 
 /** @typedef {(name: string, ...values: any[]) => void} Call How the loader reaches the widget. */
 
-export class SiteFlow extends Flow {
+/** @typedef {Site} SiteFlow */
+class Site extends Flow {
   host = document.createElement("thinkaloud-widget");
   shadow = this.host.attachShadow({ mode: "open" });
-  /** @type {import("./page.js").PageWatcher | undefined} */
+  /** @type {PageWatcher | undefined} */
   watcher;
-  /** @type {import("./launcher.js").SiteJoining | undefined} */
-  joining;
+  joining = new SiteJoining(this);
   /** @type {string | undefined} What the site calls the participant. */
   identity;
-  /** @type {typeof import("./page.js") | undefined} */
-  #page;
   /** @type {string | undefined} */
   #joined;
   /** @type {Record<string, unknown>} What the page has last been told. */
@@ -26,11 +28,9 @@ export class SiteFlow extends Flow {
    * @param {EventTarget} news
    */
   constructor(options, news) {
-    super(String(options.study), true, document.createElement("div"));
+    super(String(options.study), true, h("div.thinkaloud.floating", { popover: "manual" }));
     this.options = options;
     this.news = news;
-    this.root.className = "thinkaloud floating";
-    this.root.popover = "manual";
     // An interview may have begun while this page was in the back-forward cache.
     on(window, "pageshow", ({ persisted }) => persisted && this.join(this.stored.token));
   }
@@ -65,25 +65,14 @@ export class SiteFlow extends Flow {
     if (isNew) this.tell("started");
   }
 
-  async loadInterview() {
-    const [Interview, page] = await Promise.all([super.loadInterview(), import("./page.js")]);
-    this.#page = page;
-    return Interview;
-  }
-
-  startOver = safely(async () => {
-    const { SiteJoining } = await import("./launcher.js");
-    await (this.joining ??= new SiteJoining(this)).begin();
-  });
+  startOver = safely(() => this.joining.begin());
 
   changed() {
     const { interview, identity } = this;
     if (interview !== this.watcher?.interview || interview?.ending) {
       this.watcher?.stop();
       this.watcher = undefined;
-      if (interview && !interview.ending && this.#page) {
-        this.watcher = new this.#page.PageWatcher(interview, this.host);
-      }
+      if (interview && !interview.ending) this.watcher = new PageWatcher(interview, this.host);
     }
     this.watcher?.follow();
     if (interview?.capturing && identity && identity !== interview.saved.participant) {
@@ -93,10 +82,8 @@ export class SiteFlow extends Flow {
     super.changed();
     this.#tellChanges();
     const { step, final_host_actions } = interview?.view ?? {};
-    if (step?.host_actions.length || final_host_actions?.length) this.#runHostActions();
+    if (step?.host_actions.length || final_host_actions?.length) safely(runHostActions)(this);
   }
-
-  #runHostActions = safely(async () => (await import("./actions.js")).runHostActions(this));
 
   #tellChanges() {
     const { view, saved, ending } = this.interview ?? {};
@@ -122,19 +109,11 @@ export class SiteFlow extends Flow {
   hearPeer(message, sender) {
     if (sender.origin !== API.origin) return;
     if (!message.token) {
-      this.joining?.hearCompanion(message);
+      this.joining.hearCompanion(message);
       return super.hearPeer(message, sender);
     }
     this.peer = sender;
     return this.join(message.token, message.home);
-  }
-
-  /** @param {string} name */
-  async addStyles(name) {
-    const styles = new CSSStyleSheet();
-    const response = await fetch(new URL(name, import.meta.url), ANONYMOUS);
-    styles.replaceSync(await response.text());
-    this.shadow.adoptedStyleSheets = [...this.shadow.adoptedStyleSheets, styles];
   }
 }
 
@@ -154,8 +133,9 @@ export async function start(options, news) {
   const parameter = new URL(landing).searchParams.get("thinkaloud");
   stripParameter("thinkaloud");
 
-  const flow = new SiteFlow(options, news);
-  await Promise.all([mount(flow), flow.begin(parameter)]);
+  const flow = new Site(options, news);
+  mount(flow);
+  await flow.begin(parameter);
 
   /** @type {Record<string, (...values: any[]) => unknown>} */
   const calls = {
@@ -175,9 +155,12 @@ export async function start(options, news) {
 }
 
 /** @param {SiteFlow} flow */
-async function mount(flow) {
+function mount(flow) {
   const { host, root, shadow } = flow;
-  await flow.addStyles("widget.css");
+  const styles = new CSSStyleSheet();
+  // The server fills in widget.css and joining.css.
+  styles.replaceSync("@styles");
+  shadow.adoptedStyleSheets = [styles];
   shadow.append(root);
 
   // The page's shortcuts, focus traps and click-outside handlers should not react to our panel.

@@ -7,7 +7,6 @@ import pytest_asyncio
 
 from studies.script import Script
 from tests.support.app import running
-from tests.support.apps import ANYWHERE
 from tests.support.browser import chromium
 from tests.support.participant import Participant
 from tests.support.site import Site
@@ -51,6 +50,7 @@ SCREENER = [
 TASKS = [{**TASK, "advance_when": "url:/success"}, SECOND_TASK]
 STUDIES = {
     "tasks": TASKS,
+    "unopened": TASKS,
     "action": [
         {**TASK, "advance_when": "action:#go"},
         {**SECOND_TASK, "advance_when": "action:found_it"},
@@ -62,7 +62,6 @@ STUDIES = {
     "filmed": [*TASKS, TALK],
     "picky": [TASK, TALK],
     "single": [TASK],
-    "anywhere": ANYWHERE,
 }
 
 
@@ -100,7 +99,9 @@ def widget_server(site, tmp_path_factory):
                 **settings_on(site).get(handle, {}),
             }
             store.studies.save(Script.model_validate({"study": study, "segments": segments}))
-    with running("serve", data=data) as server:
+    # None of these tests reads a report, and all come from one address.
+    limit = {"THINKALOUD_INTERVIEWS_PER_ADDRESS": "1000"}
+    with running("serve", "--no-jobs", data=data, **limit) as server:
         site.server_url = server.url
         yield server
 

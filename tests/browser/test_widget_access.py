@@ -60,7 +60,7 @@ async def test_every_screen_passes_axe_and_fits(arrive, hosted, language, device
         faults[name] = await violations_on(page) + cut_off
 
     await Tour(await arrive("picky", **device), look, hosted=hosted, language=language).take()
-    assert len(faults) >= 19
+    assert len(faults) >= 22
     assert {name: found for name, found in faults.items() if found} == {}
 
 
@@ -81,6 +81,15 @@ async def test_the_companions_screens_pass_axe(arrive):
     await companion.close()
     await sees(page, "The window with the sound was closed.")
     assert await violations_on(page) == []
+
+
+@needs_node_modules
+async def test_a_highlight_passes_axe(arrive):
+    page = await (await arrive("guided", body='<button id="pay">Pay</button>')).begin()
+    await sees(page, "<b>Here</b>")
+    for scheme in ("light", "dark"):
+        await page.emulate_media(color_scheme=scheme)
+        assert await violations_on(page) == []
 
 
 async def test_any_brand_colour_leaves_the_words_readable(arrive):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from capture import events
+from studies.script import Script
 from tests.support import apps
 from tests.support.django_admin import PASSWORD, USER, django_admin
 from tests.support.participant import button, press, sees
@@ -20,6 +21,9 @@ def snippet_for(participant):
 
 
 async def begin(participant, address):
+    study = {"handle": "anywhere", "origins": [address.removesuffix("/login")]}
+    script = Script.model_validate({"study": study, "segments": apps.ANYWHERE})
+    participant.store.studies.save(script)
     page = await participant.open(f"{address}/?thinkaloud=start")
     companion = await participant.window_opened_by(button(page, "Agree and continue"))
     await press(companion, "Type instead")

@@ -59,6 +59,13 @@ async def test_frames_run_on_in_time_and_those_made_offline_arrive_later(arrive)
     assert participant.frames[before][0] > times[0], "what was acknowledged is not sent again"
     assert {len(pcm) for _, pcm in participant.frames} == {3200}
 
+    # All of that was under a policy that allows only our origin, as this refusal shows.
+    inline_worklet = """() => new AudioContext().audioWorklet
+      .addModule("data:text/javascript,").then(() => "loaded", () => "refused")"""
+    assert participant.errors == []
+    assert await page.evaluate(inline_worklet) == "refused"
+    participant.errors.clear()
+
 
 async def test_a_denied_microphone_is_explained_and_typing_goes_on(arrive):
     participant = await arrive("tasks", permissions=[])
@@ -164,14 +171,3 @@ async def test_a_site_without_https_says_why_there_is_no_microphone_and_typing_w
     await press(page, "Type instead", "Done")
     await sees(page, "Step 2 of 2")
     await expect(button(page, "Use microphone")).to_be_hidden()
-
-
-async def test_the_microphone_works_under_a_policy_that_allows_only_our_origin(arrive):
-    participant = await arrive("tasks")
-    page = await participant.begin(voice=True)
-    await participant.until(lambda: participant.frames)
-    inline_worklet = """() => new AudioContext().audioWorklet
-      .addModule("data:text/javascript,").then(() => "loaded", () => "refused")"""
-    assert participant.errors == []
-    assert await page.evaluate(inline_worklet) == "refused"
-    participant.errors.clear()  # of that refusal, which shows the policy to be in force

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from capture import events
@@ -32,19 +33,30 @@ REDACTIONS = {
     "/orders/10442#delivery": "/orders/10442#delivery",
     "/caf%C3%A9/%E5%AE%8C%E4%BA%86%E5%AE%8C": "/caf%C3%A9/%E5%AE%8C%E4%BA%86%E5%AE%8C",
     "/@ann/posts": "/@ann/posts",
+    "/reset/kqzjxwvbnmpl": "/reset/[token]",
+    "/invite/ahvbkotum/accepted": "/invite/[token]/accepted",
+    "/r/kqzjxwvbnmpl": "/r/[token]",
+    "/reset/password/instructions": "/reset/password/instructions",
+    "/sessions/strength-training": "/sessions/strength-training",
+    "/shop/weihnachtsgeschenke/lightswitch": "/shop/weihnachtsgeschenke/lightswitch",
 }
 
 
-async def in_rules_module(arrive, function, argument):
-    participant = await arrive("tasks")
-    page = await participant.open(participant.link)
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def blank_page(shared_browser, widget_server):
+    async with await shared_browser.new_page() as page:
+        await page.goto(f"{widget_server.url}/v1/widget.js")
+        yield page
+
+
+async def in_rules_module(page, function, argument):
     code = f"async (given) => ({function})(await import('/v1/widget/rules.js'), given)"
     return await page.evaluate(code, argument)
 
 
-async def test_rules_match_as_they_do_on_the_server(arrive):
+async def test_rules_match_as_they_do_on_the_server(blank_page):
     answers = await in_rules_module(
-        arrive,
+        blank_page,
         """({urlMatches, actionMatches}, cases) => ({
           url: cases.url.map((c) => ({...c, matches: !!urlMatches([c.rule], c.url).length})),
           label: cases.label.map(
@@ -55,9 +67,9 @@ async def test_rules_match_as_they_do_on_the_server(arrive):
     assert answers == {kind: RULE_CASES[kind] for kind in ("url", "label")}
 
 
-async def test_addresses_lose_their_secrets_and_keep_their_meaning(arrive):
+async def test_addresses_lose_their_secrets_and_keep_their_meaning(blank_page):
     redacted = await in_rules_module(
-        arrive,
+        blank_page,
         "({redactUrl}, paths) => paths.map((path) => redactUrl('https://me:pw@shop.test' + path))",
         list(REDACTIONS),
     )
@@ -176,13 +188,28 @@ async def test_the_outline_has_what_is_visible_and_follows_changes(arrive):
     )
 
 
-async def test_a_huge_page_is_cut_short(arrive):
-    rows = "".join(f"<p><a href='/{n}'>Row {n} {'🫖' * 200}</a></p>" for n in range(500))
-    participant = await arrive("tasks", body=rows)
+async def test_a_huge_page_is_cut_short_but_an_error_at_its_foot_is_found(arrive):
+    rows = "".join(f"<p><a href='/{n}'>Row {n} {'a' * 150} {'🫖' * 9}</a></p>" for n in range(50))
+    foot = '<p class="form-error">Declined</p><p class="terrors">Night</p>'
+    participant = await arrive("tasks", body=f"{rows}<div hidden>{'<br>' * 5000}</div>{foot}")
     await participant.begin()
     (outline,) = await participant.stored(events.PageOutlined)
-    assert outline.cut_short
+    assert (outline.cut_short, outline.errors) == (True, ("Declined",))
     assert (len(outline.controls), len(outline.controls[0])) == (40, 160)
+
+
+async def test_a_site_that_sends_whole_addresses_as_referrer_tells_us_only_its_origin(arrive):
+    policy = {"Referrer-Policy": "unsafe-url"}
+    participant = await arrive("tasks", attributes='referrerpolicy="strict-origin"', headers=policy)
+    page, companion = await participant.with_companion(f"/reset/{MARKER}?thinkaloud=start")
+    await press(page, "Stop", "Stop and erase my data", "Erase everything")
+    await sees(page, "Your data is erased")
+    ours = [r for r in participant.requests if r.url.startswith(participant.server.url)]
+    assert {"GET", "DELETE"} <= {request.method for request in ours}
+    referrers = {request.headers.get("referer") for request in ours}
+    referrers.add(await companion.evaluate("document.referrer"))
+    from_site = {url for url in referrers if url and url.startswith(participant.site.url)}
+    assert from_site == {participant.site.url + "/"}
 
 
 async def test_no_field_value_masked_text_or_secret_leaves_the_page(arrive):

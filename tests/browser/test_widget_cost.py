@@ -1,5 +1,7 @@
 """What the widget costs the page that it is on."""
 
+import sys
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
@@ -7,20 +9,34 @@ import pytest
 from capture import events
 from tests.support import weighing
 from tests.support.heavy_page import HEAVY_PAGE
+from thinkaloud.server import assets
+from thinkaloud.server.public import ANY_ORIGIN
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-async def test_a_page_that_owns_the_audio_stays_within_the_size_budget(arrive):
-    participant = await arrive("tasks")
-    page = await participant.begin(voice=True)
-    rest = weighing.rest_of_the_interview(participant, page)
-    sizes = await weighing.weigh(participant, page, rest)
-    assert {"audio.js", "interview.js", "widget.css"} <= {url.rpartition("/")[2] for url in sizes}
-    assert sum(sizes.values()) <= weighing.INTERVIEW_BUDGET
-    assert sizes.pop(f"{participant.server.url}/v1/widget.js") <= weighing.LOADER_BUDGET
-    assert all("immutable" in caching_of(url) for url in sizes)
+@pytest.mark.skipif(sys.platform != "linux", reason="names are shortened only on Linux")
+async def test_all_that_an_interview_can_load_stays_within_the_size_budget(arrive):
+    participant = await arrive("filmed")
+    sizes = await weighing.whole_interview(participant)
+    assert {"widget.js", "worklet.js", "en.js"} <= {url.rpartition("/")[2] for url in sizes}
+    for language in weighing.LANGUAGES:
+        assert max(weighing.total(sizes, language)) <= weighing.INTERVIEW_BUDGET, language
+    assert max(sizes[f"{participant.server.url}/v1/widget.js"]) <= weighing.LOADER_BUDGET
+    assert all("immutable" in caching_of(url) for url in sizes if "/widget/" in url)
     assert caching_of(f"{participant.server.url}/v1/widget/0123456789/page.js") == "no-store"
+
+
+async def test_the_widget_also_runs_as_other_systems_minify_it(arrive, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(assets, "sys", SimpleNamespace(platform="darwin"))
+        script = assets._prepared.__wrapped__("widget.js").plain
+    assert b"class PageWatcher" in script
+    participant = await arrive("tasks")
+    answer = {"body": script, "content_type": "text/javascript", "headers": ANY_ORIGIN}
+    await participant.context.route("**/widget/*/widget.js", lambda r: r.fulfill(**answer))
+    await participant.begin()
+    await participant.stored(events.PageOutlined)
 
 
 def caching_of(url):

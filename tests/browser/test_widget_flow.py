@@ -1,5 +1,9 @@
 """From invitation to thanks, in one window and in two."""
 
+import json
+from datetime import timedelta
+from urllib.parse import quote
+
 import pytest
 from playwright.async_api import expect
 
@@ -123,17 +127,25 @@ async def test_cancelling_in_the_companion_cancels_on_the_site(arrive):
     assert await page.evaluate("tracks.length") == 0
 
 
-@pytest.mark.parametrize("obstacle", ["blocked pop-up", "phone"])
-async def test_without_a_companion_the_widget_owns_the_audio_across_loads(arrive, obstacle):
-    phone = obstacle == "phone"
-    participant = await arrive("tasks", attributes="", is_mobile=phone, has_touch=phone)
-    if obstacle == "blocked pop-up":
-        await participant.context.add_init_script("window.open = () => null")
+async def test_with_pop_ups_blocked_the_widget_owns_the_audio_across_loads(arrive):
+    participant = await arrive("tasks", attributes="")
+    await participant.context.add_init_script("window.open = () => null")
     page = await participant.begin(voice=True)
     await page.goto(f"{participant.site.url}/cart")
     await sees(page, "Recording")
     assert await live_microphones(page) == 1
-    await participant.until(lambda: participant.context.pages == [page])
+
+
+async def test_on_a_phone_the_widget_owns_the_audio_and_makes_way_for_the_task(arrive):
+    phone = {"is_mobile": True, "has_touch": True}
+    participant = await arrive("tasks", body="<h1>Teapots</h1>", attributes="", **phone)
+    page = await participant.begin(voice=True)
+    await page.goto(f"{participant.site.url}/cart")
+    await sees(page, "Recording")
+    assert (await live_microphones(page), participant.context.pages) == (1, [page])
+    await page.get_by_text("Teapots").tap()
+    await button(page, "Show the interview").tap()
+    await expect(button(page, "Done")).to_be_visible()
 
 
 async def test_a_duplicated_tab_has_its_own_stream_and_leaves_the_audio_alone(arrive):
@@ -192,9 +204,11 @@ async def test_someone_who_has_finished_is_not_invited_again_but_may_start_anew(
 
 async def test_a_completed_interview_sends_the_participant_on(arrive):
     participant = await arrive("panel")
+    await participant.context.clock.install()
     page = await participant.begin()
     await button(page, "Done").click()
     await expect(page.get_by_role("link", name="Continue")).to_be_visible()
+    await page.clock.fast_forward(5000)
     await page.wait_for_url("**/paid")
 
 
@@ -231,14 +245,6 @@ async def test_the_panel_folds_away_until_the_next_step(arrive):
     await sees(page, "Find the returns policy.")
 
 
-async def test_on_a_phone_the_panel_makes_way_for_the_task(arrive):
-    participant = await arrive("tasks", body="<h1>Teapots</h1>", is_mobile=True, has_touch=True)
-    page = await participant.begin()
-    await page.get_by_text("Teapots").tap()
-    await button(page, "Show the interview").tap()
-    await expect(button(page, "Done")).to_be_visible()
-
-
 async def test_the_sites_styles_and_modals_leave_the_widget_usable(arrive):
     body = """<dialog><button>Inside</button></dialog>
     <style nonce="site">html { pointer-events: none }</style>"""
@@ -257,7 +263,7 @@ async def test_the_sites_styles_and_modals_leave_the_widget_usable(arrive):
 
 
 async def test_the_companion_carries_on_where_the_site_cuts_the_opener_link(arrive):
-    policy = {"Cross-Origin-Opener-Policy": "same-origin"}
+    policy = {"Cross-Origin-Opener-Policy": "same-origin", "Referrer-Policy": "no-referrer"}
     participant = await arrive("tasks", attributes="", headers=policy)
     page = await participant.open("/shop?thinkaloud=start&participant=P7")
     companion = await participant.window_opened_by(button(page, "Agree and continue"))
@@ -270,6 +276,52 @@ async def test_the_companion_carries_on_where_the_site_cuts_the_opener_link(arri
     await sees(companion, "Find the returns policy.")
     assert (await live_microphones(companion), await page.evaluate("tracks.length")) == (1, 0)
     assert participant.record.participant == "P7"
+
+
+@pytest.mark.parametrize("way", ["a link on the study's own site", "another site's script"])
+async def test_a_companion_that_the_widget_did_not_open_hands_nothing_over(arrive, way):
+    participant = await arrive("tasks", body="<a target=_blank>Go</a>", attributes=None)
+    code, scripted = "c0de" * 8, way.endswith("script")
+    origin = participant.site.url.replace("localhost", "127.0.0.1" if scripted else "localhost")
+    introduction = json.dumps({"code": code, "origin": origin, "answers": {}})
+    page = await participant.open(origin)
+    await page.evaluate(
+        """([href, scripted]) => {
+          window.heard = [];
+          onmessage = ({ data }) => heard.push(data);
+          const link = Object.assign(document.querySelector("a"), { href });
+          if (scripted) link.onclick = () => !open(href, "", "width=420,height=680");
+        }""",
+        [f"{participant.link}?companion#{quote(introduction)}", scripted],
+    )
+    window = await participant.window_opened_by(page.get_by_text("Go"))
+    await press(window, "Agree and continue")
+    site = await participant.window_opened_by(button(window, "Type instead"))
+    await site.wait_for_url(f"{participant.site.url}/shop?from=mail&thinkaloud=*#/aisle")
+    redeemed = await page.request.post(f"{participant.server.url}/v1/handovers/{code}")
+    assert (redeemed.status, await page.evaluate("heard")) == (404, [])
+
+
+async def test_a_site_that_the_study_does_not_name_gets_no_companion(arrive):
+    participant = await arrive("tasks", attributes="")
+    unnamed = participant.site.url.replace("localhost", "127.0.0.1")
+    page = await participant.begin(f"{unnamed}/shop?thinkaloud=start")
+    assert participant.context.pages == [page]
+
+
+async def test_a_preview_of_a_study_that_is_not_open_follows_its_tasks_on_the_site(arrive):
+    participant = await arrive("unopened", attributes="")
+    participant.store.studies.set_status("unopened", "paused")
+    code = participant.store.access.issue_pass("preview:unopened", timedelta(days=1))
+    hosted = await participant.open(f"{participant.link}~{code}")
+    await press(hosted, "Agree and continue")
+    page = await participant.window_opened_by(button(hosted, "Type instead"))
+    await sees(page, "Buy the blue teapot.")
+    await page.goto(f"{participant.site.url}/success")
+    await press(page, "Done")
+    await sees(hosted, "Thank you")
+    record = participant.record
+    assert (record.kind, record.spans["task"].ended.reason) == ("preview", "url")
 
 
 async def test_closing_the_companion_before_starting_continues_on_the_site(arrive):

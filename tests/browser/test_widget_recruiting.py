@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from capture import events
-from tests.support.participant import answer_screener, button, press, sees
+from tests.support.participant import Gate, answer_screener, button, live_microphones, press, sees
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -22,7 +22,6 @@ async def test_the_launcher_follows_its_page_rules_and_remembers_a_dismissal(arr
     }.items():
         await page.evaluate("(path) => history.pushState(null, '', path)", path)
         await expect(launcher).to_be_visible(visible=shown)
-    assert not any("/interview.js" in r.url or "/audio.js" in r.url for r in participant.requests)
 
     await press(page, "Don’t show this again")
     await page.reload()
@@ -64,6 +63,62 @@ async def test_a_study_that_fills_up_says_so_and_stops_inviting(arrive):
     await page.reload()
     await expect(page.locator(".launcher")).to_have_attribute("hidden", "")
     await sees(await late.open(late.link), "This study is closed")
+
+
+async def test_at_capacity_they_wait_with_nothing_captured_and_start_by_themselves(arrive):
+    participant = await arrive("filmed", body="<button>Add</button>")
+    gate = await Gate.before(participant)
+    page = await participant.open("/shop?thinkaloud=start")
+    await press(page, "Agree and continue", "Share my screen")
+    await sees(page, "Your screen will be recorded")
+    await press(page, "Start")
+    await gate.refuse(503, "at_capacity")
+    await sees(page, "Everyone is in an interview just now.")
+    await press(page, "Add")
+    await gate.refuse(503, "restarting")
+    request = await gate.next()
+    assert (await live_microphones(page), participant.sent) == (0, [])
+    await request.continue_()
+    await sees(page, "Step 1 of 3")
+    await participant.until(lambda: participant.frames)
+    assert await page.evaluate("display.active")
+    assert participant.events(events.Acted) == []
+
+
+async def test_waiting_heeds_retry_after_and_ends_when_they_leave_or_it_takes_too_long(arrive):
+    participant = await arrive("tasks")
+    await participant.context.clock.install()
+    gate = await Gate.before(participant)
+    page = await participant.open(participant.link)
+    await press(page, "Agree and continue", "Type instead")
+    await gate.refuse(503, "at_capacity", wait_s=60)
+    await sees(page, "Everyone is in an interview just now.")
+    await page.clock.fast_forward(10_000)
+    await sees(page, "Stop waiting")
+    assert gate.is_idle
+    await page.clock.fast_forward(65_000)
+    request = await gate.next()
+    await press(page, "Stop waiting")
+    async with page.expect_response(lambda answer: answer.request.method == "DELETE") as erased:
+        await request.continue_()
+    assert ((await erased.value).status, participant.sent) == (204, [])
+
+    await press(page, "Go back", "Agree and continue", "Type instead")
+    await gate.refuse(503, "at_capacity", wait_s=60)
+    await sees(page, "Everyone is in an interview just now.")
+    await page.clock.fast_forward("16:00")
+    await sees(page, "Please try again later")
+    assert gate.is_idle
+
+
+async def test_too_many_interviews_ends_with_the_microphone_off(arrive):
+    participant = await arrive("tasks")
+    gate = await Gate.before(participant)
+    page = await participant.open("/shop?thinkaloud=start")
+    await press(page, "Agree and continue", "Start")
+    await gate.refuse(429, "too_many_interviews")
+    await expect(page.get_by_role("heading", name="Please try again later")).to_be_focused()
+    assert await live_microphones(page) == 0
 
 
 async def test_the_page_can_start_identify_and_follow_an_interview(arrive):

@@ -90,6 +90,33 @@ async def test_with_the_socket_cut_at_random_every_event_is_stored_exactly_once(
     assert sorted(event.name for event in stored) == sorted([*names, "last"])
 
 
+async def test_a_socket_that_is_told_to_slow_down_backs_off_and_loses_nothing(arrive):
+    participant = await arrive("tasks")
+    clock, refused_at, opened_at = asyncio.get_running_loop().time, [], []
+
+    def relay(browser):
+        server, alive = browser.connect_to_server(), [True]
+        opened_at.append(clock())
+
+        async def on_message(message):
+            if alive and '"tracked"' in message and len(refused_at) < 2:
+                alive.clear()
+                refused_at.append(clock())
+                browser.send(json.dumps({"type": "refused", "code": "too_fast", "message": "No."}))
+                await asyncio.gather(browser.close(), server.close())
+            elif alive:
+                server.send(message)
+
+        browser.on_message(on_message)
+
+    await participant.context.route_web_socket("**/v1/interview", relay)
+    page = await participant.begin()
+    await page.evaluate("['a', 'b', 'c'].forEach((name) => thinkaloud.track(name))")
+    assert [event.name for event in await participant.stored(events.Tracked, 3)] == [*"abc"]
+    assert opened_at[1] - refused_at[0] >= 0.5
+    assert opened_at[2] - refused_at[1] >= 1
+
+
 async def test_a_killed_server_resumes_in_the_same_segment_with_what_was_done_meanwhile(
     shared_browser, tmp_path
 ):

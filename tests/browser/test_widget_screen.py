@@ -1,7 +1,6 @@
 """The optional screen recording."""
 
 import io
-from contextlib import closing
 from itertools import pairwise
 
 import av
@@ -11,15 +10,13 @@ from playwright.async_api import expect
 from capture import events
 from capture.screen import container_of, make_seekable
 from tests.support.participant import button, press, sees
-from thinkaloud.store import Store
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 def takes_of(participant):
-    with closing(Store.open(participant.server.data)) as store:
-        takes = store.files.screen(participant.record.id)
-        return {start_ms: list(chunks) for start_ms, chunks in takes}
+    takes = participant.store.files.screen(participant.record.id)
+    return {start_ms: list(chunks) for start_ms, chunks in takes}
 
 
 def chunk_counts(participant):

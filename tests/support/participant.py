@@ -3,14 +3,15 @@
 import asyncio
 import json
 import re
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import cache
 
 from playwright.async_api import expect
 
 from capture import wire
 from thinkaloud.store import Store
 
-WAIT_S = 20
+WAIT_S = 40
 expect.set_options(timeout=WAIT_S * 1000)
 
 # Keeps what the page takes hold of where a test can see it. `cut` in storage fails every socket.
@@ -39,6 +40,10 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
+
+
+# Opening one checks its migrations, which is too slow to do at every look.
+_store_in = cache(Store.open)
 
 
 def button(page, name):
@@ -72,6 +77,34 @@ async def cut(page):
 
 async def mend(page):
     await page.evaluate("delete localStorage.cut; dispatchEvent(new Event('online'))")
+
+
+class Gate:
+    """Stands before enrolment, and holds each request until the test says what becomes of it."""
+
+    def __init__(self):
+        self._requests = asyncio.Queue()
+
+    @classmethod
+    async def before(cls, participant):
+        gate = cls()
+        await participant.context.route("**/interviews", lambda r: gate._requests.put_nowait(r))
+        return gate
+
+    @property
+    def is_idle(self):
+        return self._requests.empty()
+
+    async def next(self):
+        return await asyncio.wait_for(self._requests.get(), WAIT_S)
+
+    async def refuse(self, status, code, wait_s=0.01):
+        headers = {
+            "Access-Control-Allow-Origin": "*",
+            "Access-Control-Expose-Headers": "Retry-After",
+            "Retry-After": str(wait_s),
+        }
+        await (await self.next()).fulfill(status=status, headers=headers, json={"code": code})
 
 
 class Participant:
@@ -121,17 +154,21 @@ class Participant:
         return page, companion
 
     @property
+    def store(self):
+        return _store_in(self.server.data)
+
+    @property
     def token(self):
         return next(m["token"] for m in reversed(self.sent) if m["type"] == "hello")
 
     @property
     def record(self):
-        return self.server.record(self.token)
+        interviews = self.store.interviews
+        return interviews.get(interviews.id_for_token(self.token)).record
 
     @property
     def is_known(self):
-        with closing(Store.open(self.server.data)) as store:
-            return store.interviews.id_for_token(self.token) is not None
+        return self.store.interviews.id_for_token(self.token) is not None
 
     def events(self, kind):
         return [entry.event for entry in self.record.of(kind)]

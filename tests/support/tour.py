@@ -4,14 +4,19 @@ import json
 
 from playwright.async_api import expect
 
-from tests.support.participant import answer_screener, cut, mend, press, sees
+from tests.support.participant import Gate, answer_screener, cut, mend, press, sees
 
 _WORDS = """async ([server, language]) => {
-  const files = ["", "joining/"].map((at) => `${server}/v1/widget/texts/${at}${language}.js`);
+  const files = ["", "hosted/"].map((at) => `${server}/v1/widget/texts/${at}${language}.js`);
   const modules = await Promise.all(files.map((file) => import(file)));
   return JSON.stringify(Object.assign({}, ...modules.map((module) => module.default)));
 }"""
 _FROM_THE_SERVER = "(data) => sockets.at(-1).dispatchEvent(new MessageEvent('message', { data }))"
+_REFUSING_SOUND = """() => {
+  const { prototype } = AudioContext;
+  Object.defineProperty(prototype, "state", { value: "suspended", configurable: true });
+  window.allowSound = () => delete prototype.state;
+}"""
 
 
 class Tour:
@@ -68,6 +73,9 @@ class Tour:
         await self._at("paused", "whilePaused", after=["pause"])
         await self._at("confirmStop", after=["resume", "stop"])
         await press(self.page, self.words["keepGoing"])
+        await self.page.evaluate(_REFUSING_SOUND)
+        await self._at("tap")
+        await self.page.evaluate("allowSound()")
         await self._pretend(audio="elsewhere", blocked=True)
         await self._at("audioElsewhere")
         await press(self.page, self.words["typeInstead"])
@@ -95,6 +103,14 @@ class Tour:
         await self._at("withdrawn", after=["reallyErase"])
 
     async def _turned_away(self):
+        gate = await Gate.before(self.participant)
+        await self._reload_with({}, self.address)
+        await answer_screener(self.page, "Tea")
+        await press(self.page, self.words["agree"], self.words["typeInstead"])
+        await gate.refuse(503, "at_capacity")
+        await self._at("waiting")
+        await gate.refuse(429, "too_many_interviews")
+        await self._at("later")
         await self._reload_with({}, self.address)
         await answer_screener(self.page, "Coffee")
         await self._at("screenedOut")

@@ -1,29 +1,53 @@
 """Joining the widget's modules as they are served."""
 
-import pytest
+import re
+from collections import Counter
 
+import pytest
+import rjsmin
+
+from thinkaloud.server import assets
 from thinkaloud.server.linking import link
 
 SOURCES = {
-    "tools.js": "export const a = 1, b = 2;",
-    "views/card.js": 'import { a } from "../tools.js";\nexport const card = a;',
-    "main.js": 'import {\n a,\n b,\n} from "./tools.js";\nimport { card } from "./views/card.js";',
-    "views/late.js": 'import { card } from "./card.js";\nimport("./card.js");',
+    "tools.js": "const LIMIT_MS = 50;\nexport const a = LIMIT_MS + OTHER_LIMIT_MS;",
+    "views/card.js": 'import { a } from "../tools.js";\nexport function card() { return a }',
+    "main.js": 'import { card } from "./views/card.js";\nimport {\n a,\n} from "./tools.js";\n'
+    "export const start = card;",
 }
-BUNDLES = {"main.js": ("views/card.js", "main.js")}
 
 
-def test_a_bundle_imports_each_outside_name_once_and_nothing_from_itself():
-    assert link("main.js", SOURCES, BUNDLES).split() == (
-        ["import", "{a,b}", "from", '"./tools.js";', "export", "const", "card", "=", "a;"]
+def test_each_module_runs_once_after_what_it_imports_and_only_the_entry_exports():
+    assert " ".join(link("main.js", SOURCES).split()) == (
+        "export const { start } = (() => { const a = 50 + OTHER_LIMIT_MS; "
+        "function card() { return a } const start = card; return { start }; })();"
     )
 
 
-def test_other_modules_reach_a_member_through_its_bundle():
-    assert link("views/late.js", SOURCES, BUNDLES).count('"./../main.js"') == 2
+@pytest.mark.parametrize("entry", ["loader.js", "widget.js", "hosted.js", "worklet.js"])
+def test_minifying_drops_no_use_of_a_property(entry):
+    def uses(script):
+        return Counter(re.findall(r"(?<!\.)\.[A-Za-z]\w*", script))
+
+    linked = link(entry, assets._sources())
+    assert uses(assets._minified(linked)) == uses(rjsmin.jsmin(linked))
 
 
-@pytest.mark.parametrize("form", ["* as all", "{ a as b }", "whole"])
-def test_an_import_that_it_cannot_follow_is_refused(form):
-    with pytest.raises(ValueError, match=r"odd\.js has an import"):
-        link("odd.js", {"odd.js": f'import {form} from "./tools.js";'}, {})
+def test_minifying_keeps_declarations_in_their_order():
+    script = "function f() { const a = first(); const { b } = second({ a }); return a + b; }"
+    minified = assets._minified(script)
+    assert minified.index("first") < minified.index("second")
+
+
+def test_a_name_that_two_modules_declare_is_refused():
+    sources = SOURCES | {"main.js": SOURCES["main.js"] + "\nfunction card() {}"}
+    with pytest.raises(ValueError, match="each declare card"):
+        link("main.js", sources)
+
+
+@pytest.mark.parametrize(
+    "line", ['import * as all from "./a.js";', 'import { a as b } from "./a.js";', "export { a };"]
+)
+def test_a_form_that_it_cannot_follow_is_refused(line):
+    with pytest.raises(ValueError, match=r"odd\.js has an (import|export)"):
+        link("odd.js", {"odd.js": line})

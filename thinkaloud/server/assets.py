@@ -4,8 +4,11 @@ Files are linked and minified as they are first served, and live under a folder 
 digest of them all, so a browser keeps them for good and an upgrade still reaches it.
 """
 
-import gzip
+import asyncio
 import hashlib
+import json
+import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -15,23 +18,14 @@ from pathlib import PurePosixPath
 
 import rcssmin
 import rjsmin
+import zopfli.gzip
 from aiohttp import web
 
 from thinkaloud.server.linking import link
 
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
-_BUNDLES = {
-    "widget.js": ("guest.js", "rules.js", "views/dom.js", "flow.js", "widget.js"),
-    "joining.js": ("views/screener.js", "views/joining.js", "joining.js", "launcher.js"),
-    "interview.js": (
-        "link.js",
-        "interview.js",
-        "outline.js",
-        "page.js",
-        "views/panel.js",
-        "views/endings.js",
-    ),
-}
+_WIDGET_STYLES = ("widget.css", "joining.css")
+_STYLES_MARK = '"@styles"'
 _VERSION_MARK = "@version"
 _HOSTED_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _FOR_GOOD = "public, max-age=31536000, immutable"
@@ -47,7 +41,7 @@ class _File:
 
 
 async def loader(request: web.Request) -> web.Response:
-    return _public(request, "loader.js", _FOR_A_MINUTE)
+    return await _public(request, "loader.js", _FOR_A_MINUTE)
 
 
 async def widget_file(request: web.Request) -> web.Response:
@@ -58,25 +52,27 @@ async def widget_file(request: web.Request) -> web.Response:
         version, name = "", path
     if name not in _sources() or name.endswith(".html"):
         raise web.HTTPNotFound
-    return _public(request, name, _FOR_GOOD if version == _version() else "no-store")
+    return await _public(request, name, _FOR_GOOD if version == _version() else "no-store")
 
 
 async def hosted_page(request: web.Request) -> web.Response:
     headers = {"Content-Security-Policy": _HOSTED_POLICY, "Referrer-Policy": "no-referrer"}
-    return _respond(request, "hosted.html", headers)
+    return await _respond(request, "hosted.html", headers)
 
 
-def _public(request: web.Request, name: str, caching: str) -> web.Response:
+async def _public(request: web.Request, name: str, caching: str) -> web.Response:
     headers = {
         "Access-Control-Allow-Origin": "*",
         "Cross-Origin-Resource-Policy": "cross-origin",
         "Cache-Control": caching,
     }
-    return _respond(request, name, headers)
+    return await _respond(request, name, headers)
 
 
-def _respond(request: web.Request, name: str, headers: dict[str, str]) -> web.Response:
-    file, compress = _prepared(name), "gzip" in request.headers.get("Accept-Encoding", "")
+async def _respond(request: web.Request, name: str, headers: dict[str, str]) -> web.Response:
+    # The first time takes long enough to be heard in the interviews that are running.
+    file = await asyncio.to_thread(_prepared, name)
+    compress = "gzip" in request.headers.get("Accept-Encoding", "")
     encoding = {"Content-Encoding": "gzip"} if compress else {}
     return web.Response(
         body=file.gzipped if compress else file.plain,
@@ -89,17 +85,31 @@ def _respond(request: web.Request, name: str, headers: dict[str, str]) -> web.Re
 @cache
 def _prepared(name: str) -> _File:
     suffix, text = PurePosixPath(name).suffix, _sources()[name]
-    if suffix == ".js":
-        text = rjsmin.jsmin(link(name, _sources(), _BUNDLES))
+    if name.startswith("texts/"):
+        text = _minified(text)
+    elif suffix == ".js":
+        styles = rcssmin.cssmin("".join(_sources()[sheet] for sheet in _WIDGET_STYLES))
+        text = _minified(link(name, _sources()).replace(_STYLES_MARK, json.dumps(styles)))
     elif suffix == ".css":
         text = rcssmin.cssmin(text)
     plain = text.replace(_VERSION_MARK, _version()).encode()
-    return _File(_TYPES[suffix], plain, gzip.compress(plain, mtime=0))
+    return _File(_TYPES[suffix], plain, zopfli.gzip.compress(plain, numiterations=5))
+
+
+def _minified(script: str) -> str:
+    """The better minifier, which shortens names, has no dependable build for other systems."""
+    if sys.platform != "linux":
+        return str(rjsmin.jsmin(script))
+    import minify
+
+    # It joins neighbouring declarations of one kind, and then wrongly moves a destructuring one
+    # to the front. Those are left as the only constants, so that they join no others.
+    return str(minify.string("text/javascript", re.sub(r"\bconst (?=\w)", "let ", script)))
 
 
 @cache
 def _version() -> str:
-    return hashlib.sha256(repr((_BUNDLES, sorted(_sources().items()))).encode()).hexdigest()[:10]
+    return hashlib.sha256(repr(sorted(_sources().items())).encode()).hexdigest()[:10]
 
 
 @cache

@@ -30,7 +30,9 @@ class EnrolmentRoutes:
 
     async def invite(self, request: web.Request) -> web.Response:
         invitation = await self._invitation_to(await self._study_for(request))
-        return web.json_response(text=encode(invitation), headers=ANY_ORIGIN)
+        response = web.json_response(text=encode(invitation), headers=ANY_ORIGIN)
+        response.enable_compression()
+        return response
 
     async def screen(self, request: web.Request) -> web.Response:
         study = await self._study_for(request)

@@ -1,39 +1,52 @@
-"""Joins ES modules that always load together, which saves round trips and compresses better.
+"""Joins an ES module and all that it imports into one, which compresses far better than its parts.
 
-It understands only what the widget writes: named imports by relative path, with no renaming. The
-members of a bundle share one scope, so a top-level name used twice is a syntax error.
+It understands only what the widget writes: named imports by relative path, with no renaming, and
+exported declarations. The modules come to share one scope, inside a function, since a minifier
+leaves the names at a file's top level alone.
 """
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
 
-_STATIC_IMPORT = re.compile(r'^import \{((?:\s*\w+,)*\s*\w*\s*)\} from "(\.[^"]+)";$', re.MULTILINE)
-_DYNAMIC_IMPORT = re.compile(r'\bimport\("(\.[^"]+)"\)')
+_IMPORT = re.compile(r'^import \{(?:\s*\w+,)*\s*\w*\s*\} from "(\.[^"]+)";$', re.MULTILINE)
+_DECLARATION = re.compile(
+    r"^(export )?((?:async function|function|class|const|let) (\w+))", re.MULTILINE
+)
+_NUMBER = re.compile(r"^const ([A-Z][A-Z_]+) = (\d[\d.]*);$", re.MULTILINE)
+_UNLINKED = re.compile(r"^(import|export)\b(?!\()", re.MULTILINE)
 
 
-def link(name: str, sources: Mapping[str, str], bundles: Mapping[str, Sequence[str]]) -> str:
-    """`bundles` lists each bundle's members in the order in which they run. Any other module is
-    served alone, with its imports pointing at the bundles."""
-    homes = {member: bundle for bundle, members in bundles.items() for member in members}
-    imported: dict[str, set[str]] = defaultdict(set)
+def link(entry: str, sources: Mapping[str, str]) -> str:
+    """The result exports what `entry` does."""
+    modules = _in_running_order(entry, sources)
+    declared = Counter(name for each in modules for *_, name in _DECLARATION.findall(sources[each]))
+    if repeated := [name for name, count in declared.items() if count > 1]:
+        raise ValueError(f"{entry} joins modules that each declare {repeated[0]}")
+    body = "\n".join(_body(each, sources[each]) for each in modules)
+    exports = ", ".join(name for public, _, name in _DECLARATION.findall(sources[entry]) if public)
+    if not exports:
+        return f"(() => {{\n{body}\n}})();"
+    return f"export const {{ {exports} }} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();"
 
-    def address(member: str, specifier: str) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(member), specifier))
-        return "./" + posixpath.relpath(homes.get(target, target), posixpath.dirname(name) or ".")
 
-    def body_of(member: str) -> str:
-        for names, specifier in _STATIC_IMPORT.findall(sources[member]):
-            imported[address(member, specifier)].update(names.replace(",", " ").split())
-        body = _STATIC_IMPORT.sub("", sources[member])
-        if re.search(r"^import\b(?!\()", body, re.MULTILINE):
-            raise ValueError(f"{member} has an import that is not by plain names")
-        return _DYNAMIC_IMPORT.sub(lambda found: f'import("{address(member, found[1])}")', body)
+def _in_running_order(module: str, sources: Mapping[str, str]) -> dict[str, None]:
+    order: dict[str, None] = {}
+    for specifier in _IMPORT.findall(sources[module]):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(module), specifier))
+        order |= _in_running_order(target, sources)
+    return order | {module: None}
 
-    bodies = [body_of(member) for member in bundles.get(name, [name])]
-    imported.pop(f"./{name}", None)
-    imports = [
-        f'import {{{",".join(sorted(names))}}} from "{at}";' for at, names in imported.items()
-    ]
-    return "\n".join([*imports, *bodies])
+
+def _body(module: str, source: str) -> str:
+    body = _DECLARATION.sub(r"\2", _IMPORT.sub("", _with_numbers_in_place(source)))
+    if found := _UNLINKED.search(body):
+        raise ValueError(f"{module} has an {found[1]} that is not by plain names")
+    return body
+
+
+def _with_numbers_in_place(source: str) -> str:
+    """So that giving a number a name costs no bytes."""
+    numbers = dict(_NUMBER.findall(source))
+    return re.sub(r"\w+", lambda word: numbers.get(word[0], word[0]), _NUMBER.sub("", source))

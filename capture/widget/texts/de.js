@@ -64,7 +64,6 @@ const texts = {
   abandonedTitle: "Dieses Interview ist beendet",
   abandoned: "Es endete nach einer langen Pause. Danke für Ihre Zeit.",
   redirecting: "Gleich geht es zum letzten Schritt.",
-  canClose: "Sie können dieses Fenster schließen.",
   erase: "Meine Daten löschen",
   eraseTitle: "Ihre Daten löschen?",
   confirmErase: "Alles, was in diesem Interview aufgezeichnet wurde, wird endgültig gelöscht.",
@@ -73,6 +72,49 @@ const texts = {
   eraseFailed: "Noch ist nichts gelöscht. Prüfen Sie die Verbindung und versuchen Sie es erneut.",
   withdrawnTitle: "Ihre Daten sind gelöscht",
   withdrawn: "Sie haben Ihre Teilnahme zurückgezogen.",
+
+  launch: "Sagen Sie uns Ihre Meinung",
+  dismiss: "Nicht mehr anzeigen",
+  aFewQuestions: "Zuerst ein paar Fragen",
+  optional: "(optional)",
+  beforeWeBegin: "Bevor es losgeht",
+  agree: "Zustimmen und weiter",
+  cancel: "Abbrechen",
+
+  companionTitle: "Weiter im kleinen Fenster",
+  companion: "Es prüft Ihr Mikrofon und hält es aktiv, wenn Sie die Seite wechseln.",
+  stayHere: "Hier weitermachen",
+
+  checkTitle: "Ton prüfen",
+  allow: "Erlauben Sie das Mikrofon, wenn Ihr Browser fragt.",
+  sayHello: "Sagen Sie ein paar Worte, um Ihr Mikrofon zu testen.",
+  heard: "Wir können Sie hören.",
+  testSpeaker: "Testton abspielen",
+  askToShare:
+    "Wenn Sie möchten, teilen Sie Ihren Bildschirm. Er wird nur während der Aufgaben aufgezeichnet.",
+  share: "Bildschirm teilen",
+  shared: "Ihr Bildschirm wird während der Aufgaben aufgezeichnet.",
+  stopSharing: "Nicht mehr teilen",
+  notYet: "Vor dem Start wird nichts aufgezeichnet.",
+  start: "Starten",
+
+  screenedOutTitle: "Danke für Ihre Antworten",
+  screenedOut:
+    "Diese Studie sucht eine andere Zielgruppe. Ihre Antworten wurden nicht gespeichert.",
+  closedTitle: "Diese Studie ist geschlossen",
+  closed: "Eine Teilnahme ist nicht mehr möglich. Danke für Ihr Interesse.",
+  unavailableTitle: "Diese Studie ist nicht verfügbar",
+  noStudy: "Unter diesem Link gibt es keine Studie.",
+  unreachable:
+    "Das Interview ist nicht erreichbar. Prüfen Sie die Verbindung und versuchen Sie es erneut.",
+  changed: "Die Studie wurde gerade geändert. Bitte sehen Sie sich dies noch einmal an.",
+
+  waitingTitle: "Sie warten auf einen Platz",
+  waiting:
+    "Gerade sind alle im Interview. Lassen Sie diese Seite offen, dann beginnt Ihres von selbst. Bis dahin wird nichts aufgezeichnet.",
+  stopWaiting: "Nicht mehr warten",
+  laterTitle: "Bitte versuchen Sie es später erneut",
+  later: "Gerade kann kein weiteres Interview beginnen. Es wurde nichts aufgezeichnet.",
 };
 
 export default texts;

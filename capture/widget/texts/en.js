@@ -1,4 +1,4 @@
-// Our words during and after an interview.
+// Our own words.
 
 /** @typedef {typeof texts} Texts */
 
@@ -66,7 +66,6 @@ const texts = {
   abandonedTitle: "This interview has ended",
   abandoned: "It closed after a long break. Thank you for your time.",
   redirecting: "We’ll take you to the last step in a moment.",
-  canClose: "You can close this window.",
   erase: "Erase my data",
   eraseTitle: "Erase your data?",
   confirmErase: "Everything recorded in this interview is erased. This can’t be undone.",
@@ -75,6 +74,47 @@ const texts = {
   eraseFailed: "Nothing is erased yet. Check your connection and try again.",
   withdrawnTitle: "Your data is erased",
   withdrawn: "You have withdrawn from this study.",
+
+  launch: "Share your thoughts",
+  dismiss: "Don’t show this again",
+  aFewQuestions: "A few questions first",
+  optional: "(optional)",
+  beforeWeBegin: "Before we begin",
+  agree: "Agree and continue",
+  cancel: "Cancel",
+
+  companionTitle: "Continue in the small window",
+  companion: "It checks your microphone, and keeps it on as you move between pages.",
+  stayHere: "Continue here instead",
+
+  checkTitle: "Check your sound",
+  allow: "Allow the microphone when your browser asks.",
+  sayHello: "Say a few words to test your microphone.",
+  heard: "We can hear you.",
+  testSpeaker: "Play a test sound",
+  askToShare: "If you like, share your screen. It is recorded only during tasks.",
+  share: "Share my screen",
+  shared: "Your screen will be recorded during tasks.",
+  stopSharing: "Stop sharing",
+  notYet: "Nothing is recorded until you start.",
+  start: "Start",
+
+  screenedOutTitle: "Thank you for answering",
+  screenedOut:
+    "This study is looking for a different group of people. Your answers were not stored.",
+  closedTitle: "This study is closed",
+  closed: "It isn’t taking any more participants. Thank you for your interest.",
+  unavailableTitle: "This study isn’t available",
+  noStudy: "There is no study at this link.",
+  unreachable: "We can’t reach the interview. Check your connection and try again.",
+  changed: "The study has just changed. Please look through this again.",
+
+  waitingTitle: "You’re waiting for a place",
+  waiting:
+    "Everyone is in an interview just now. Keep this page open and yours will start by itself. Nothing is recorded until then.",
+  stopWaiting: "Stop waiting",
+  laterTitle: "Please try again later",
+  later: "We can’t start another interview just now. Nothing was recorded.",
 };
 
 export default texts;

@@ -63,7 +63,6 @@ const texts = {
   abandonedTitle: "Esta entrevista ha terminado",
   abandoned: "Se cerró tras una pausa larga. Gracias por tu tiempo.",
   redirecting: "En un momento te llevaremos al último paso.",
-  canClose: "Puedes cerrar esta ventana.",
   erase: "Borrar mis datos",
   eraseTitle: "¿Borrar tus datos?",
   confirmErase: "Se borrará todo lo grabado en esta entrevista. No se puede deshacer.",
@@ -72,6 +71,46 @@ const texts = {
   eraseFailed: "Aún no se ha borrado nada. Revisa tu conexión y reinténtalo.",
   withdrawnTitle: "Tus datos se han borrado",
   withdrawn: "Te has retirado de este estudio.",
+
+  launch: "Danos tu opinión",
+  dismiss: "No volver a mostrar",
+  aFewQuestions: "Primero, unas preguntas",
+  optional: "(opcional)",
+  beforeWeBegin: "Antes de empezar",
+  agree: "Aceptar y continuar",
+  cancel: "Cancelar",
+
+  companionTitle: "Continúa en la ventana pequeña",
+  companion: "Comprueba tu micrófono y lo mantiene activo cuando cambias de página.",
+  stayHere: "Continuar aquí",
+
+  checkTitle: "Comprueba el sonido",
+  allow: "Permite el micrófono cuando el navegador lo pida.",
+  sayHello: "Di unas palabras para probar el micrófono.",
+  heard: "Te oímos.",
+  testSpeaker: "Reproducir un sonido de prueba",
+  askToShare: "Si quieres, comparte tu pantalla. Solo se graba durante las tareas.",
+  share: "Compartir mi pantalla",
+  shared: "Tu pantalla se grabará durante las tareas.",
+  stopSharing: "Dejar de compartir",
+  notYet: "No se graba nada hasta que empieces.",
+  start: "Empezar",
+
+  screenedOutTitle: "Gracias por responder",
+  screenedOut: "Este estudio busca otro perfil. Tus respuestas no se han guardado.",
+  closedTitle: "Este estudio está cerrado",
+  closed: "Ya no admite más participantes. Gracias por tu interés.",
+  unavailableTitle: "Este estudio no está disponible",
+  noStudy: "No hay ningún estudio en este enlace.",
+  unreachable: "No podemos conectar con la entrevista. Revisa tu conexión y reinténtalo.",
+  changed: "El estudio acaba de cambiar. Vuelve a revisarlo, por favor.",
+
+  waitingTitle: "Estás esperando tu turno",
+  waiting:
+    "Ahora mismo todos están en una entrevista. Deja esta página abierta y la tuya empezará sola. No se graba nada hasta entonces.",
+  stopWaiting: "Dejar de esperar",
+  laterTitle: "Inténtalo más tarde",
+  later: "Ahora mismo no podemos empezar otra entrevista. No se ha grabado nada.",
 };
 
 export default texts;

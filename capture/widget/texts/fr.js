@@ -63,7 +63,6 @@ const texts = {
   abandonedTitle: "Cet entretien est terminé",
   abandoned: "Il a pris fin après une longue pause. Merci pour votre temps.",
   redirecting: "Nous vous menons à la dernière étape dans un instant.",
-  canClose: "Vous pouvez fermer cette fenêtre.",
   erase: "Effacer mes données",
   eraseTitle: "Effacer vos données\u00a0?",
   confirmErase: "Tout ce qui a été enregistré pendant cet entretien sera effacé. C’est définitif.",
@@ -72,6 +71,47 @@ const texts = {
   eraseFailed: "Rien n’a encore été effacé. Vérifiez votre connexion, puis réessayez.",
   withdrawnTitle: "Vos données sont effacées",
   withdrawn: "Vous ne participez plus à cette étude.",
+
+  launch: "Donnez votre avis",
+  dismiss: "Ne plus afficher",
+  aFewQuestions: "D’abord, quelques questions",
+  optional: "(facultatif)",
+  beforeWeBegin: "Avant de commencer",
+  agree: "Accepter et continuer",
+  cancel: "Annuler",
+
+  companionTitle: "Continuez dans la petite fenêtre",
+  companion: "Elle teste votre micro et le garde actif quand vous changez de page.",
+  stayHere: "Continuer ici",
+
+  checkTitle: "Vérifiez le son",
+  allow: "Autorisez le micro quand votre navigateur le demande.",
+  sayHello: "Dites quelques mots pour tester votre micro.",
+  heard: "Nous vous entendons.",
+  testSpeaker: "Jouer un son de test",
+  askToShare:
+    "Si vous le souhaitez, partagez votre écran. Il n’est enregistré que pendant les tâches.",
+  share: "Partager mon écran",
+  shared: "Votre écran sera enregistré pendant les tâches.",
+  stopSharing: "Arrêter le partage",
+  notYet: "Rien n’est enregistré avant de commencer.",
+  start: "Commencer",
+
+  screenedOutTitle: "Merci pour vos réponses",
+  screenedOut: "Cette étude s’adresse à un autre public. Vos réponses n’ont pas été conservées.",
+  closedTitle: "Cette étude est close",
+  closed: "Elle n’accepte plus de participants. Merci de votre intérêt.",
+  unavailableTitle: "Cette étude n’est pas disponible",
+  noStudy: "Ce lien ne mène à aucune étude.",
+  unreachable: "L’entretien est injoignable. Vérifiez votre connexion, puis réessayez.",
+  changed: "L’étude vient de changer. Merci de relire ceci.",
+
+  waitingTitle: "Vous attendez une place",
+  waiting:
+    "Tout le monde est en entretien pour le moment. Gardez cette page ouverte et le vôtre commencera tout seul. Rien n’est enregistré d’ici là.",
+  stopWaiting: "Ne plus attendre",
+  laterTitle: "Réessayez plus tard",
+  later: "Impossible de commencer un autre entretien pour le moment. Rien n’a été enregistré.",
 };
 
 export default texts;

@@ -61,7 +61,6 @@ const texts = {
   abandonedTitle: "インタビューは終了しました",
   abandoned: "長い中断のため終了しました。ご協力ありがとうございました。",
   redirecting: "まもなく最後のステップに移動します。",
-  canClose: "このウィンドウは閉じてかまいません。",
   erase: "データを削除",
   eraseTitle: "データを削除しますか？",
   confirmErase: "このインタビューの記録をすべて削除します。元には戻せません。",
@@ -70,6 +69,45 @@ const texts = {
   eraseFailed: "まだ削除されていません。接続を確認して、再試行してください。",
   withdrawnTitle: "データを削除しました",
   withdrawn: "この調査への参加を取り消しました。",
+
+  launch: "ご意見をお聞かせください",
+  dismiss: "今後表示しない",
+  aFewQuestions: "はじめにいくつか質問します",
+  optional: "（任意）",
+  beforeWeBegin: "始める前に",
+  agree: "同意して続ける",
+  cancel: "キャンセル",
+
+  companionTitle: "小さいウィンドウで続けてください",
+  companion: "マイクを確認し、ページを移動してもオンのままにします。",
+  stayHere: "ここで続ける",
+
+  checkTitle: "音声の確認",
+  allow: "ブラウザに確認されたら、マイクを許可してください。",
+  sayHello: "何か話してマイクをテストしてください。",
+  heard: "声が聞こえています。",
+  testSpeaker: "テスト音を再生",
+  askToShare: "よろしければ画面を共有してください。録画されるのはタスク中だけです。",
+  share: "画面を共有",
+  shared: "タスク中は画面が録画されます。",
+  stopSharing: "共有を停止",
+  notYet: "開始するまでは何も記録されません。",
+  start: "開始",
+
+  screenedOutTitle: "ご回答ありがとうございました",
+  screenedOut: "今回の調査は別の条件の方を対象としています。回答は保存されていません。",
+  closedTitle: "この調査は受付を終了しました",
+  closed: "現在、参加者は募集していません。ご関心をお寄せいただきありがとうございます。",
+  unavailableTitle: "この調査は利用できません",
+  noStudy: "このリンクに調査はありません。",
+  unreachable: "インタビューに接続できません。接続を確認して、再試行してください。",
+  changed: "調査の内容が変更されました。もう一度ご確認ください。",
+
+  waitingTitle: "お待ちください",
+  waiting: "現在、全員がインタビュー中です。このページを開いたままにしてください。自動で開始します。開始するまでは何も記録されません。",
+  stopWaiting: "キャンセル",
+  laterTitle: "後で再試行してください",
+  later: "現在、インタビューを開始できません。何も記録されていません。",
 };
 
 export default texts;

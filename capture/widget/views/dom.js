@@ -11,7 +11,7 @@ import { on } from "../guest.js";
 
 /** Our own words, filled in once the language is known. */
 export const T =
-  /** @type {import("../texts/en.js").Texts & import("../texts/joining/en.js").Texts} */ ({});
+  /** @type {import("../texts/en.js").Texts & import("../texts/hosted/en.js").Texts} */ ({});
 
 /** @type {(() => void)[]} Those of the stage on show. A window has only one. */
 let bindings = [];
@@ -124,15 +124,15 @@ export function icon(outline) {
   return svg;
 }
 
-/** @type {(name: string, flow: Flow) => HTMLElement} */
-export function meter(name, flow) {
-  const element = box(name);
-  bind(
-    () => (flow.microphone?.level ?? 0).toFixed(1),
-    (level) => element.style.setProperty("--level", level),
-  );
+/** @type {(element: HTMLElement, property: string, source: () => unknown) => HTMLElement} */
+export function bindStyle(element, property, source) {
+  bind(source, (value) => element.style.setProperty(property, String(value)));
   return element;
 }
+
+/** @type {(name: string, flow: Flow) => HTMLElement} */
+export const meter = (name, flow) =>
+  bindStyle(box(name), "--level", () => flow.microphone.level.toFixed(1));
 
 /** @type {(condition: () => unknown, words: Words, ...actions: Child[]) => HTMLElement} */
 export const notice = (condition, words, ...actions) =>

@@ -1,5 +1,6 @@
 // Before the interview.
 
+import { audioContext, wake } from "../audio.js";
 import {
   T,
   box,
@@ -32,16 +33,17 @@ export function joiningViews(joining) {
     screener: () => screener(joining),
     consent: () => consent(joining),
     check: () => check(joining),
+    waiting: () =>
+      message(
+        flow,
+        T.waitingTitle,
+        T.waiting,
+        button("plain", T.stopWaiting, () => joining.decline()),
+      ),
+    later: () => message(flow, T.laterTitle, T.later, ...wayOut(flow)),
     closed: () => message(flow, T.closedTitle, T.closed, ...wayOut(flow)),
     screenedOut: () =>
       message(flow, T.screenedOutTitle, T.screenedOut, ...wayOut(flow, joining.redirect)),
-    declined: () =>
-      message(
-        flow,
-        T.declinedTitle,
-        T.declined,
-        button("plain", T.back, () => joining.open()),
-      ),
     unavailable: () =>
       message(
         flow,
@@ -88,7 +90,7 @@ const failure = (joining) =>
   );
 
 /** @param {Flow} flow */
-function terms(flow) {
+export function terms(flow) {
   const paragraphs = flow.invitation?.consent.map((text) => box("p", text)) ?? [];
   return h("div.prose", { ...spoken(flow), tabIndex: 0 }, ...paragraphs);
 }
@@ -108,9 +110,9 @@ const consent = (joining) =>
   );
 
 /** @param {Joining} joining */
-function check(joining) {
+export function check(joining) {
   const { flow } = joining;
-  const microphone = /** @type {import("../audio.js").Microphone} */ (flow.microphone);
+  const { microphone } = flow;
   const progress = () => (!microphone.track ? T.allow : microphone.heard ? T.heard : T.sayHello);
   const noMicrophone = () => !microphone.track;
   return card(
@@ -129,9 +131,9 @@ function check(joining) {
       () => microphone.trouble && T[microphone.trouble],
       isSecureContext && button("plain", T.retry, () => microphone.reopen()),
     ),
-    button("plain", T.testSpeaker, () => flow.audio && chime(flow.audio)),
+    button("plain", T.testSpeaker, chime),
     flow.share && sharing(flow.share),
-    box("p.small", joining.opensTab ? T.opensTab : T.notYet),
+    box("p.small", joining.startNote),
     failure(joining),
     box(
       "div.row",
@@ -139,8 +141,6 @@ function check(joining) {
       button("plain", T.typeInstead, () => joining.enrol("typing")),
       button("quiet", T.cancel, () => joining.decline()),
     ),
-    // Consent was given in another window, which this one has only the word of.
-    flow.companion && box("details.small", box("summary", T.agreed), terms(flow)),
   );
 }
 
@@ -156,8 +156,7 @@ const sharing = (share) =>
     ),
   );
 
-/** @param {typeof import("../audio.js")} audio */
-async function chime({ wake, audioContext }) {
+async function chime() {
   await wake();
   const context = audioContext();
   [523, 659, 784].forEach((frequency, index) => {

@@ -1,7 +1,20 @@
 // The running interview.
 
 import { digest, on } from "../guest.js";
-import { T, bind, box, button, card, h, icon, meter, notice, spoken, when } from "./dom.js";
+import {
+  T,
+  bind,
+  bindStyle,
+  box,
+  button,
+  card,
+  h,
+  icon,
+  meter,
+  notice,
+  spoken,
+  when,
+} from "./dom.js";
 
 /**
  * @typedef {import("../flow.js").Flow} Flow
@@ -25,7 +38,7 @@ export function panel(flow, notes = []) {
   const going = () => interview.capturing && !ui.confirming;
   // Folding lasts for one step or question, so that the next is never missed.
   const moment = () => digest(`${interview.view?.step?.id} ${interview.view?.question}`);
-  const urgent = () => interview.needsTap || interview.orphaned || interview.microphone?.trouble;
+  const urgent = () => interview.needsTap || interview.orphaned || interview.microphone.trouble;
   const folded = () => interview.saved.folded === moment() && !urgent() && !ui.confirming;
   const fold = button(
     "quiet.tool.fold",
@@ -35,14 +48,9 @@ export function panel(flow, notes = []) {
   );
   // On a phone the panel covers half the page, so it makes way once they get to work.
   on(document, "pointerdown", () => {
-    if (
-      interview.ending ||
-      !flow.onSite ||
-      !flow.onPhone ||
-      interview.view?.step?.mode !== "observe"
-    )
-      return;
-    if (interview.capturing) interview.save({ folded: moment() });
+    const working = interview.capturing && interview.view?.step?.mode === "observe";
+    if (!working || !flow.onSite || !flow.onPhone) return;
+    interview.save({ folded: moment() });
     flow.changed();
   });
   const body = box(
@@ -54,7 +62,6 @@ export function panel(flow, notes = []) {
     when(() => !ui.confirming, footer(interview, ui)),
   );
   const element = card(
-    !flow.onSite && box("h1.eyebrow", () => flow.invitation?.title ?? T.region),
     box("header", ...status(flow, interview), flow.onSite && mover(interview), flow.onSite && fold),
     when(() => !folded(), body),
   );
@@ -73,14 +80,8 @@ function mover(interview) {
     interview.save({ place: shares.map((share) => Math.min(1, Math.max(0, share))) });
     interview.flow.changed();
   };
-  bind(
-    () => place()[0],
-    (x) => root.style.setProperty("--x", String(x)),
-  );
-  bind(
-    () => place()[1],
-    (y) => root.style.setProperty("--y", String(y)),
-  );
+  bindStyle(root, "--x", () => place()[0]);
+  bindStyle(root, "--y", () => place()[1]);
   const element = h("button.quiet.tool.grip", { ariaLabel: T.move, title: T.move }, icon(ARROWS));
   /** @type {{x: number, y: number, from: number[]} | undefined} */
   let grab;
@@ -138,7 +139,7 @@ function interruptions(interview, ui) {
 function status(flow, interview) {
   const live = () => {
     const { view, owner, microphone, capturing } = interview;
-    return capturing && (owner ? !!microphone?.track && !microphone.stalled : !!view?.microphone);
+    return capturing && (owner ? !!microphone.track && !microphone.stalled : !!view?.microphone);
   };
   const state = () => {
     if (interview.saved.paused) return T.paused;
@@ -158,12 +159,8 @@ function status(flow, interview) {
 
 /** @param {Interview} interview */
 function progressBar(interview) {
-  const bar = box("div.meter.progress");
-  bind(
-    () => ((interview.view?.step?.number ?? 0) - 0.5) / (interview.view?.steps ?? 1),
-    (share) => bar.style.setProperty("--level", String(Math.max(0, share))),
-  );
-  return bar;
+  const share = () => ((interview.view?.step?.number ?? 0) - 0.5) / (interview.view?.steps ?? 1);
+  return bindStyle(box("div.meter.progress"), "--level", () => Math.max(0, share()));
 }
 
 /** @type {(flow: Flow, interview: Interview) => HTMLElement} */
@@ -191,7 +188,7 @@ function step(flow, interview) {
 
 /** @type {(flow: Flow, interview: Interview) => HTMLElement[]} */
 function notices(flow, interview) {
-  const trouble = () => interview.microphone?.trouble;
+  const trouble = () => interview.microphone.trouble;
   const typeInstead = () => button("plain", T.typeInstead, () => interview.takeAudio("typing"));
   const useVoice = (/** @type {string} */ label) =>
     button("plain", label, () => interview.takeAudio("voice"));

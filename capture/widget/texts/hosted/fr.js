@@ -1,0 +1,17 @@
+/** @type {import("./en.js").Texts} */
+const texts = {
+  agreed: "Ce que vous avez accepté",
+  opensTab: "Le site s’ouvrira dans un nouvel onglet. Rien n’est enregistré avant de commencer.",
+  keepOpen: "Gardez cette fenêtre ouverte\u00a0: le son passe par elle.",
+  keepOpenSharing:
+    "Gardez cette fenêtre ouverte\u00a0: le son et le partage d’écran passent par elle.",
+  comeBack: "Quand vous avez fini, revenez ici et appuyez sur Terminé.",
+  openSite: "Ouvrir le site",
+  smallWindow: "Passer dans une petite fenêtre",
+  declinedTitle: "Pas de problème",
+  declined: "Rien n’a été enregistré.",
+  back: "Retour",
+  canClose: "Vous pouvez fermer cette fenêtre.",
+};
+
+export default texts;
