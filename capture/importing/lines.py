@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+MAX_LINES = 200_000
+"""In a text, or segments in JSON. Counted first, so that a refusal is quick."""
+
 Progress = Callable[[int, int], None]
 """Told the milliseconds transcribed so far, and the recording's length."""
 

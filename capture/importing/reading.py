@@ -11,7 +11,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from capture.importing.captions import are_captions, read_captions
-from capture.importing.lines import Line, NotATranscript, Unreadable
+from capture.importing.lines import MAX_LINES, Line, NotATranscript, Unreadable
 from capture.importing.prose import read_prose
 from capture.importing.segments import read_segments
 from capture.importing.tables import read_table
@@ -20,8 +20,6 @@ from capture.importing.word import word_text
 
 MAX_FILE_MB = 50
 MAX_CHARACTERS = 10_000_000
-MAX_ROWS = 500_000
-MAX_UTTERANCES = 100_000
 LONGEST_UTTERANCE = 5_000
 
 _HEAD_BYTES = 4096
@@ -35,7 +33,7 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "It is compressed. Unpack it first.",
 }
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
-_JSON = re.compile(r'\s*+(?:(?:```|//).*+\s*+)?(?:\[\s*+)?\{\s*+["}/]')
+_JSON = re.compile(r'\s*+(?:(?:```|//).*+\s*+)*+(?:\[\s*+)?\{\s*+["}/]')
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 _LINE_END = re.compile(r"\r\r\n|\r\n|[\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile(
@@ -72,8 +70,6 @@ def read_transcript(path: Path, name: str) -> list[Line]:
             raise NotATranscript(cause)
     text = word_text(data) if data.startswith(_ZIP) else _decoded(data)
     found = _lines(_LINE_END.sub("\n", text), Path(name).suffix.lower())
-    if len(found) > MAX_UTTERANCES:
-        raise Unreadable(f"It has more than the limit of {MAX_UTTERANCES:,} utterances. Split it.")
     lines = [part for line in found for part in _tidied(line)]
     if not any(character.isalnum() for line in lines for character in line.text):
         raise Unreadable("It holds no speech." if text.strip() else "It is empty.")
@@ -83,10 +79,10 @@ def read_transcript(path: Path, name: str) -> list[Line]:
 def _lines(text: str, suffix: str) -> list[Line]:
     if _JSON.match(text) or (suffix == ".json" and text.lstrip().startswith(("{", "["))):
         return read_segments(text)
-    if len(text) > MAX_CHARACTERS or text.count("\n") > MAX_ROWS:
+    if len(text) > MAX_CHARACTERS or text.count("\n") > MAX_LINES:
         raise Unreadable(
-            f"It is longer than the limit of {MAX_CHARACTERS:,} characters or {MAX_ROWS:,} lines. "
-            "Split it."
+            f"It is longer than the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines."
+            " Split it."
         )
     if _WEB_PAGE.match(text):
         raise NotATranscript(f"It is a web page or XML. {_SAVE_AS}")

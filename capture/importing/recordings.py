@@ -21,6 +21,8 @@ MAX_HOURS = 12
 _CHUNK_MS = 10_000
 _CHUNK_BYTES = _CHUNK_MS * MICROPHONE_BYTES_PER_MS
 _BALANCE_STEP_MS = 100
+# A damaged header can give any rate, and resampling from a wild one takes all time and memory.
+_SAMPLE_RATES = range(4000, 384_001)
 _TOO_LONG = f"It is longer than the limit of {MAX_HOURS} hours for a recording. Split it."
 # Playlists name other files and addresses, which a file from elsewhere must not get opened.
 _NO_OTHER_SOURCES = {"protocol_whitelist": "none"}
@@ -114,6 +116,8 @@ def _samples(path: Path, layout: str) -> Iterator[bytes]:
             for frame in _frames(container):
                 # A resampler takes one shape of frame, and joined recordings change theirs.
                 if (new := (frame.rate, frame.layout.name, frame.format.name)) != shape:
+                    if frame.rate not in _SAMPLE_RATES:
+                        raise Unreadable(f"It is damaged: its sample rate is {frame.rate:,} Hz.")
                     resampler, shape = av.AudioResampler("s16", layout, MICROPHONE_RATE), new
                 assert resampler is not None
                 yield from (part.to_ndarray().tobytes() for part in resampler.resample(frame))

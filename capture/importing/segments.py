@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
-from capture.importing.lines import Line, NotATranscript, Unreadable
+from capture.importing.lines import MAX_LINES, Line, NotATranscript, Unreadable
 from capture.importing.times import clock_ms, is_clock
 from studies.problems import ScriptError
 from studies.syntax import read_document
@@ -60,6 +60,7 @@ def read_segments(text: str) -> list[Line]:
             listed = [document]
     if not isinstance(listed, list) or not any(isinstance(s, dict) and "text" in s for s in listed):
         raise NotATranscript('It is JSON, but has no "segments" with "text", as Whisper writes.')
+    _check_count(len(listed))
     lines = []
     for number, segment in enumerate(listed, 1):
         try:
@@ -71,13 +72,32 @@ def read_segments(text: str) -> list[Line]:
     return lines
 
 
+def _check_count(segments: int) -> None:
+    if segments > MAX_LINES:
+        raise Unreadable(f"It has more than the limit of {MAX_LINES:,} segments. Split it.")
+
+
+def _no_number(_: str) -> None:
+    """Python writes a time that it does not know as NaN."""
+
+
+def _json_lines(text: str) -> list[Any]:
+    _check_count(text.count("\n{"))
+    rows = (row.strip().removesuffix(",") for row in text.split("\n"))
+    return [
+        json.loads(row, parse_constant=_no_number)
+        for row in rows
+        if row and not row.startswith(("//", "```"))
+    ]
+
+
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return json.loads(text, strict=False, parse_constant=_no_number)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":  # as in JSON Lines
-            with suppress(ValueError, RecursionError):
-                return [json.loads(row) for row in text.split("\n") if row.strip()]
+        with suppress(ValueError, RecursionError):
+            if len(rows := _json_lines(text)) > 1:
+                return rows
         if len(text) <= _MOST_FORGIVEN_CHARACTERS:
             with suppress(ScriptError):
                 return read_document(text).value

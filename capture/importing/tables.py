@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -43,10 +44,14 @@ _RANGE = re.compile(rf"({CLOCK}) ?[-–—]{{1,2}}>? ?({CLOCK})")
 _NUMBER = re.compile(r"(\d{1,13}(?:[.,]\d{1,20})?(?:[eE][+-]?0?\d)?) ?(?:m?s|sec)?")
 # Where a number's decimal mark or spaces show them for what they are: 1,065.5 and 1 065.
 _THOUSANDS = re.compile(r"(?<=\d)(?:[.,](?=\d{3}[.,]\d)|[ '](?=\d{3}\b))")
-_DATE_THEN_CLOCK = re.compile(rf"\d[\d/.-]{{5,9}},? ({CLOCK})")
+_DATE_THEN_CLOCK = re.compile(rf"[\w/., -]{{5,30}}?\d\.?,? (?:at )?({CLOCK})")
 _NO_VALUE = re.compile(r"[-–—?: ]*|#?n/?a|null|none|nan", re.IGNORECASE)
 # Nobody speaks this slowly, so such numbers are milliseconds, as in Whisper's TSV.
 _MOST_SECONDS_PER_CHARACTER = 10
+
+# Nor this fast, so these are days, which is how a spreadsheet holds a time.
+_LEAST_SECONDS_PER_CHARACTER = 0.0001
+_DAY_MS = 86_400_000
 
 _Row = tuple[int, list[str]]
 
@@ -216,12 +221,15 @@ def _unit_ms(table: _Table) -> int:
     cells = [*table.cells("start"), *table.cells("end")]
     numbers = [_number(found[1]) for cell in cells if (found := _as_number(cell))]
     characters = sum(map(len, table.cells("text")))
-    too_slow = numbers and max(numbers) - min(numbers) > _MOST_SECONDS_PER_CHARACTER * characters
+    pace = (max(numbers) - min(numbers)) / characters if numbers else 0
+    if 0 < pace < _LEAST_SECONDS_PER_CHARACTER and not all(map(float.is_integer, numbers)):
+        return _DAY_MS
+    too_slow = pace > _MOST_SECONDS_PER_CHARACTER
     return 1 if too_slow and all(number.is_integer() for number in numbers) else 1000
 
 
 def _as_number(cell: str) -> re.Match[str] | None:
-    return _NUMBER.fullmatch(_THOUSANDS.sub("", cell))
+    return _NUMBER.fullmatch(_THOUSANDS.sub("", unicodedata.normalize("NFKC", cell)))
 
 
 def _number(written: str) -> float:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, pairwise
 from pathlib import PurePath
 
@@ -179,6 +180,7 @@ def _everyday_words(records: Sequence[Record]) -> set[str]:
     return {_key(word) for word in words if word.islower()}
 
 
+@lru_cache(maxsize=32_768)
 def _key(text: str) -> str:
     """The same for José, Jose and JOSE, since a transcriber may write any of them."""
     letters = unicodedata.normalize("NFKD", " ".join(text.casefold().split()))

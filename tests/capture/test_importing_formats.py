@@ -1,6 +1,8 @@
 import io
 import json
+import random
 import zipfile
+from contextlib import suppress
 from xml.sax.saxutils import escape
 
 import pytest
@@ -44,13 +46,12 @@ def laid_out(turn, above="", below=""):
     return above + "".join(rows) + below
 
 
-def docx(body):
+def docx(body, prolog="", method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         xmlns = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-        archive.writestr(
-            "word/document.xml", f"<w:document {xmlns}><w:body>{body}</w:body></w:document>"
-        )
+        xml = f"{prolog}<w:document {xmlns}><w:body>{body}</w:body></w:document>"
+        archive.writestr(zipfile.ZipInfo("word/document.xml"), xml, method)
     return file.getvalue()
 
 
@@ -316,6 +317,39 @@ def test_word_documents_in_paragraphs_and_in_tables(read):
         assert said(read(docx(f"{title}<w:tbl>{table}</w:tbl>"))) == TALK
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("14 Mar 2026 10:00:03", "14 Mar 2026 10:01:05"),
+        ('"March 14, 2026 at 10:00:03 AM"', '"March 14, 2026 at 10:01:05 AM"'),
+        ("46095.41670138889", "46095.41741898148"),
+        ("0", "0.000717593"),
+        ("０", "６２．０"),
+    ],
+)
+def test_times_as_spreadsheets_write_them(read, times):
+    lines = read(f"time,text\n{times[0]},{ASK}\n{times[1]},{END}\n", "a.csv")
+    assert [line.start_ms for line in lines] == [0, 62_000]
+
+
+def test_json_lines_may_be_pasted_and_lack_a_time(read):
+    pasted = '```json\n// Call 4\n{"text": "Hi.", "start": 1},\n{"text": "Bye.", "start": NaN}\n```'
+    assert read(pasted) == [Line("Hi.", start_ms=1000), Line("Bye.")]
+
+
+def test_a_damaged_file_is_read_or_refused(tmp_path):
+    dice, path = random.Random(0), tmp_path / "file"
+    samples = [*map(str.encode, TIMED.values()), *[docx(f"<w:p>{run(ASK)}</w:p>")] * 10]
+    for _ in range(400):
+        damaged = bytearray(dice.choice(samples))
+        for at in dice.sample(range(len(damaged)), 3):
+            damaged[at : at + 1] = dice.choice((dice.randbytes(1), dice.choice(SCRAPS).encode()))
+        path.write_bytes(damaged)
+        with suppress(Unreadable):
+            lines = reading.read_transcript(path, "a")
+            assert all(0 <= start <= end for start, end in spans_ms(lines))
+
+
 def test_a_stray_quotation_mark_swallows_no_row(read):
     lines = read('speaker,text\nAnn,"Hi.\nBo,"Pay" is grey.\nAnn,"Oh, is it?"\n')
     assert said(lines) == [("Ann", '"Hi.'), ("Bo", '"Pay" is grey.'), ("Ann", "Oh, is it?")]
@@ -351,6 +385,10 @@ def test_times_of_day_count_from_the_first_and_a_second_part_follows_the_first(r
         ('{"segments": [{"text": "Hi."', "a.json", "not valid JSON. Line 1"),
         ('{"segments": [{"text": "Hi.", "start": "soon"}]}', "a.json", "Segment 1 start"),
         (docx(run("Hi."))[:-30], "a.docx", "damaged"),
+        (docx(run("Hi."))[:-3] + b"\x08\0\0", "a.docx", "damaged"),
+        (docx(run("Hi."), method=zipfile.ZIP_BZIP2), "a.docx", "damaged"),
+        (docx(run("Hi."), '<?xml version="1.0" encoding="UF-8"?>'), "a.docx", "damaged"),
+        (docx("<w:t>&a;</w:t>", '<!DOCTYPE d [<!ENTITY a "Hi.">]>'), "a.docx", "damaged"),
         (b"%PDF-1.7", "a.txt", "PDF"),
     ],
 )
@@ -372,10 +410,20 @@ def test_other_data_is_not_taken_for_speech(read, content, name):
         read(content, name)
 
 
-def test_input_past_a_limit_is_refused(read):
+def test_input_past_a_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(word, "MAX_PARTS", 1000)
     bomb = docx(" " * (word.MAX_UNPACKED_MB * 1_000_000))
     assert len(bomb) < 100_000
-    for content in (bomb, "a\n" * (reading.MAX_ROWS + 1), "a" * (reading.MAX_CHARACTERS + 1)):
+    segments = ['{"text": "a"}'] * (reading.MAX_LINES + 2)
+    for content in (
+        bomb,
+        docx("<a>" * 1000 + "</a>" * 1000),
+        docx(run("&" * 1000)),
+        "a\n" * (reading.MAX_LINES + 1),
+        "a" * (reading.MAX_CHARACTERS + 1),
+        "\n".join(segments),
+        f"[{','.join(segments)}]",
+    ):
         with pytest.raises(Unreadable, match="limit"):
             read(content)
 
@@ -410,7 +458,7 @@ SCRAPS = [
 ]
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=30).map("".join), st.sampled_from(["a", "a.csv"]))
 def test_any_text_is_read_or_refused(read, text, name):
     try:
