@@ -201,6 +201,8 @@ class ParticipantSaid:
     confidence: float = 1.0
     speaker: str | None = None
     """The name in an imported transcript."""
+    recovered_by: str | None = None
+    """The engine that found these words in the audio, after a fault had kept them out."""
     type: Literal["participant_said"] = "participant_said"
 
 

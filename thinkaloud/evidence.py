@@ -4,10 +4,11 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from capture.audio import write_wav
-from capture.events import OutcomeOverridden, TranscriptCorrected
+from capture.events import Event, OutcomeOverridden, ParticipantSaid, TranscriptCorrected
 from capture.record import Record
 from extraction.evidence import KeylessExtractor
 from extraction.model_extractor import ModelExtractor
@@ -19,6 +20,7 @@ from inference.embeddings import Embedder, SentenceEncoder
 from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable
 from inference.whisper import WhisperTranscriber, default_model
+from thinkaloud import recovery
 from thinkaloud.address import link_to_report
 from thinkaloud.engines import Engines
 from thinkaloud.erasure import unless_erased
@@ -74,6 +76,22 @@ def record_of(store: Store, interview_id: str) -> Record:
     return stored.record
 
 
+def recover_words(store: Store, models: JobModels, interview_id: str) -> None:
+    record, audio = record_of(store, interview_id), partial(store.files.audio, interview_id)
+    if record.status is None:
+        return
+    cut_short = store.leases.was_dropped(interview_id)
+    if speech := asyncio.run(recovery.untranscribed(record, audio, cut_short=cut_short)):
+        try:
+            transcriber = models.transcriber(record.script.defaults.language)
+            found = asyncio.run(recovery.transcribe(record, speech, transcriber))
+        except ModelUnavailable as error:
+            log.warning("Some speech in %s stays in its audio alone: %s", interview_id, error)
+        else:
+            if found:
+                store.evidence.add_recovered(record, found)
+
+
 def relisten(store: Store, models: JobModels, interview_id: str) -> None:
     record = record_of(store, interview_id)
     language = record.script.defaults.language
@@ -94,8 +112,13 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
     else:
         cards, run = keyless.extract(record), Run(keyless.engine)
     store.evidence.replace(record, cards, run)
-    afterwards = TranscriptCorrected | OutcomeOverridden
-    return max(e.id for e in record.entries if not isinstance(e.event, afterwards))
+    return max(entry.id for entry in record.entries if not _came_afterwards(entry.event))
+
+
+def _came_afterwards(event: Event) -> bool:
+    if isinstance(event, ParticipantSaid):
+        return event.recovered_by is not None
+    return isinstance(event, TranscriptCorrected | OutcomeOverridden)
 
 
 def write_report(store: Store, interview_id: str) -> None:

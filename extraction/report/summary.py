@@ -167,7 +167,13 @@ def _untimed(card: Card) -> Card:
 
 
 def _gaps(record: Record) -> list[Gap]:
-    gaps = [Gap(e.t_ms, e.event.end_ms, e.event.cause) for e in record.of(events.CaptureGap)]
+    said = record.of(events.ParticipantSaid)
+    recovered_ms = [(e.t_ms + e.event.end_ms) // 2 for e in said if e.event.recovered_by]
+    gaps = [
+        Gap(e.t_ms, e.event.end_ms, e.event.cause)
+        for e in record.of(events.CaptureGap)
+        if e.event.cause == "no_audio" or not any(e.t_ms < t < e.event.end_ms for t in recovered_ms)
+    ]
     restarts = record.of(events.ServerRestarted)
     return gaps + [Gap(e.event.down_since_ms, e.t_ms, "server_down") for e in restarts]
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from capture.events import OutcomeOverridden, TranscriptCorrected
-from capture.record import Record, Span
+from capture.events import OutcomeOverridden, ParticipantSaid, TranscriptCorrected
+from capture.record import Entry, Record, Span
 from extraction.cards import Card
 from extraction.checks import faults_in
 from extraction.findings.traits import TraitReader
@@ -117,6 +117,21 @@ class EvidenceStore:
                 when = {"t_ms": said[fix.entry_id].t_ms, "segment": said[fix.entry_id].segment}
                 row = {"interview": record.id, "id": entry_id, **when}
                 connection.execute(entries.insert(), {**row, "event": _CORRECTION.dump_python(fix)})
+
+    def add_recovered(self, record: Record, found: Sequence[Entry[ParticipantSaid]]) -> None:
+        """Appends as a correction does, except where words have been stored meanwhile."""
+        log = sa.select(entries.c.id, entries.c.t_ms, entries.c.event)
+        with self._engine.begin() as connection:
+            connection.execute(
+                interviews.update().filter_by(id=record.id).values(extracted_through=0)
+            )
+            stored = connection.execute(log.filter_by(interview=record.id)).all()
+            said = [(t, e["end_ms"]) for _, t, e in stored if e["type"] == "participant_said"]
+            first_id = max((row.id for row in stored), default=0) + CORRECTION_ID_GAP
+            for entry_id, new in enumerate(found if stored else (), first_id):
+                if not any(start < (new.t_ms + new.event.end_ms) // 2 < end for start, end in said):
+                    row = asdict(new) | {"interview": record.id, "id": entry_id}
+                    connection.execute(entries.insert(), row)
 
     def override_outcome(self, record: Record, task: Span, said: OutcomeOverridden) -> None:
         """Appends to an interview that has ended, as a correction does."""

@@ -13,6 +13,9 @@ import sqlalchemy as sa
 from thinkaloud.store.interviews import RUNNING
 from thinkaloud.store.schema import interviews, metadata
 
+SILENT_S = 2
+"""An owner marks its interviews alive every second."""
+
 nodes = sa.Table(
     "nodes",
     metadata,
@@ -74,6 +77,16 @@ class LeaseStore:
         query = sa.select(interviews.c.id).where(interviews.c.status == RUNNING, _free_for(node))
         with self._engine.connect() as connection:
             return list(connection.scalars(query))
+
+    def was_dropped(self, interview_id: str) -> bool:
+        """Whether its last owner fell silent without handing it back."""
+        query = sa.select(interviews.c.started_at, interviews.c.alive_ms).filter_by(id=interview_id)
+        with self._engine.connect() as connection:
+            held = connection.execute(query.where(interviews.c.owner.is_not(None))).first()
+        if held is None:
+            return False
+        alive_s: float = held.started_at.timestamp() + held.alive_ms / 1000
+        return time.time() - alive_s > SILENT_S
 
     def any_server(self) -> bool:
         serving = nodes.c.url.is_not(None) & (nodes.c.expires_s >= self._now_s())
