@@ -10,6 +10,7 @@ from typing import Protocol
 from capture import events, wire
 from capture.audio import CHUNK_MS, GAP_MS, ROUNDING_MS, Chunk, Chunker
 from capture.listener import Listener
+from capture.record import Record
 from inference.interfaces import MICROPHONE_BYTES_PER_MS
 from runtime.ledger import Ledger, until_stored
 from runtime.machine import Captured
@@ -37,7 +38,7 @@ class Recorder:
         self._listener = listener
         self._sink = sink
         self._chunker = Chunker(last_stored)
-        self._accounted_ms = self._chunker.end_ms
+        self._accounted_ms = _accounted_ms(ledger.record, self._chunker.end_ms)
         """Up to here there is audio, a recorded gap or a pause."""
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
@@ -59,15 +60,19 @@ class Recorder:
         if self._ledger.machine.is_private_time(t_ms):
             self._hold_early(sender, t_ms, pcm)
             return
-        if self._chunker.is_resent(t_ms, pcm):
-            return
-        self._mark_gap_until(t_ms, GAP_MS)
+        if t_ms != self._chunker.end_ms:
+            if self._chunker.is_resent(t_ms, pcm):
+                return
+            if self._accounted_ms is None:
+                self._accounted_ms = _first_chunk_lost_at_ms(self._ledger.record)
+            self._mark_gap_until(t_ms, GAP_MS)
         self._accounted_ms = max(end_ms, self._accounted_ms or 0)
         self._enqueue(self._chunker.add(t_ms, pcm))
         self._listener.feed(t_ms, pcm)
         if self._listener.conversing:
             self._recent_talk.append((t_ms, pcm))
-        self.forget_talk_before(t_ms - TALK_KEPT_MS)
+        if self._recent_talk:
+            self.forget_talk_before(t_ms - (TALK_KEPT_MS if self._listener.conversing else 0))
 
     def forget_talk_before(self, t_ms: int) -> None:
         talk = self._recent_talk
@@ -134,3 +139,21 @@ class Recorder:
         if self._accounted_ms is not None and t_ms - self._accounted_ms > shortest_ms:
             self._ledger.post(Captured(self._accounted_ms, events.CaptureGap(t_ms, "no_audio")))
             self._accounted_ms = t_ms
+
+
+def _accounted_ms(record: Record, audio_end_ms: int | None) -> int | None:
+    """A gap or a pause may have been recorded after the last chunk that a crash spared."""
+    gaps = (gap.event for gap in record.of(events.CaptureGap))
+    ends_ms = [gap.end_ms for gap in gaps if gap.cause == "no_audio"]
+    if audio_end_ms is not None:
+        ends_ms += [audio_end_ms, *(resumed.t_ms for resumed in record.of(events.Resumed))]
+    return max(ends_ms, default=None)
+
+
+def _first_chunk_lost_at_ms(record: Record) -> int | None:
+    """With no audio stored, the earliest at which a crash can have taken some."""
+    for joined in record.of(events.Returned)[:1]:
+        for restart in record.of(events.ServerRestarted):
+            if restart.id > joined.id:
+                return max(joined.t_ms, restart.event.down_since_ms - CHUNK_MS)
+    return None
