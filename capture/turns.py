@@ -4,7 +4,7 @@ import re
 
 from inference.interfaces import Transcript, primary_language
 
-_SHORTEST_WAIT_MS = 1_000
+_SHORTEST_WAIT_MS = 800
 LONGEST_WAIT_MS = 2_200
 # Whisper writes a full stop after most fragments too, but is less sure of it. Between these two
 # probabilities the wait slides from longest to shortest. Set on the benchmark's tuning answers.

@@ -30,4 +30,4 @@ def test_an_unfinished_sentence_is_given_more_than_two_seconds(text, finality):
     ],
 )
 def test_a_finished_sentence_is_given_a_second(text, language):
-    assert wait_ms(Transcript(text, 0.9, 0.95), language) == 1_000
+    assert wait_ms(Transcript(text, 0.9, 0.95), language) == 800
