@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -14,6 +15,8 @@ from thinkaloud.store.locks import Locks
 from thinkaloud.store.outages import cause_of
 
 BUSY_TIMEOUT_MS = 10_000
+
+_MIGRATING = threading.Lock()  # Alembic keeps its state in a module, whichever the database.
 
 log = logging.getLogger(__name__)
 
@@ -102,4 +105,5 @@ def _migrate(connection: sa.Connection) -> None:
         connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "thinkaloud.store:migrations")
-    command.upgrade(config, "head")
+    with _MIGRATING:
+        command.upgrade(config, "head")
