@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from capture.audio import CHUNK_MS, ROUNDING_MS
 from capture.echo import EchoFilter
@@ -14,6 +14,7 @@ from capture.turns import LONGEST_WAIT_MS, wait_ms
 from capture.utterances import TAIL_MS, Segmenter, Utterance
 from capture.voice_stream import VoiceStream
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, Transcriber, Transcript
+from inference.vad import is_crowded
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -22,12 +23,15 @@ _BACKLOG_BYTES = 10 * 60_000 * MICROPHONE_BYTES_PER_MS
 _BEHIND = "transcription fell more than ten minutes behind"
 _BACKGROUND_PATIENCE = 4  # times the limit: background work waits behind every interview's turns
 _CUT_GRACE_S = 0.3
+_LAG_MS = 300
+_UNHURRIED_S = 0.35  # On a crowded server, audio that nobody waits on is scored in larger pieces.
 _BARGE_IN_EVERY_MS = 450
 _BARGE_IN_REACH_MS = 2_000
 _PROMOTE_AFTER_MS = 1_000  # Work that had begun is done by then, and is not paid for twice.
 
 
-class _Frame(NamedTuple):
+@dataclass(slots=True)
+class _Frame:
     t_ms: int
     pcm: bytes
 
@@ -86,6 +90,7 @@ class Listener:
         self._outbox: deque[_Closed | Missed] = deque()
         self._backlog_bytes = 0
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._reading = False
         self._closed = False
         self._opened_in_turn = False
         self._draft: _Draft | None = None
@@ -107,9 +112,9 @@ class Listener:
         if self._backlog_bytes + len(pcm) <= _BACKLOG_BYTES:
             self._backlog_bytes += len(pcm)
             # Frames that queue up are scored together, or a busy loop would never catch up.
-            last = self._inbox[-1] if len(self._inbox) > 1 else None
+            last = self._inbox[-1] if self._inbox else None
             if isinstance(last, _Frame) and last.has_room_at(t_ms):
-                self._inbox[-1] = _Frame(last.t_ms, last.pcm + pcm)
+                last.pcm += pcm
             else:
                 self._post(_Frame(t_ms, pcm))
             return
@@ -156,12 +161,15 @@ class Listener:
     def _post(self, item: _Frame | _Cut | Missed) -> None:
         if not self._closed:
             self._inbox.append(item)
-            if len(self._inbox) == 1:
+            if not self._reading:
+                self._reading = True
                 self._spawn(self._read_inbox())
 
     async def _read_inbox(self) -> None:
+        if not self.conversing and is_crowded():
+            await asyncio.sleep(_UNHURRIED_S)
         while self._inbox:
-            match self._inbox[0]:
+            match self._inbox.popleft():
                 case _Frame() as frame:
                     await self._take_frame(frame)
                 case _Cut() as cut:
@@ -169,12 +177,20 @@ class Listener:
                 case Missed() as missed:
                     self._finish(self._segmenter.close())
                     self._send(missed)
-            self._inbox.popleft()
-        self._draft_in_pause()
-        self._promote_background()
-        self._check_for_barge_in()
-        self._end_turn_if_due()
+            if self._is_up_to_date:
+                self._draft_in_pause()
+                self._promote_background()
+                self._check_for_barge_in()
+                self._end_turn_if_due()
+        self._reading = False
         self._limit_cut()
+
+    @property
+    def _is_up_to_date(self) -> bool:
+        """On a busy server a little more audio has always come in by now."""
+        if len(self._inbox) == 1 and isinstance(frame := self._inbox[0], _Frame):
+            return len(frame.pcm) <= _LAG_MS * MICROPHONE_BYTES_PER_MS
+        return not self._inbox
 
     async def _take_frame(self, frame: _Frame) -> None:
         if self._stream is None or not self._stream.continues_at(frame.t_ms):
@@ -234,7 +250,8 @@ class Listener:
             self._outbox.popleft()
             if hearing:
                 self._emit(hearing)
-        self._end_turn_if_due()
+        if not self._reading:
+            self._end_turn_if_due()
 
     async def _understand(self, closed: _Closed) -> Hearing | None:
         utterance = closed.utterance
@@ -294,7 +311,7 @@ class Listener:
     # Taking turns.
 
     def _end_turn_if_due(self) -> None:
-        if not (self._turn and self._stream) or self._inbox or self._outbox:
+        if not (self._turn and self._stream) or self._outbox:
             return
         # Silence is audio without a voice. A gap with no audio says nothing either way.
         silence_ms = self._stream.scored_ms - max(self._turn.voice_end_ms, self._stream.start_ms)

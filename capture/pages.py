@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from capture.events import Navigated, PageOutlined
 from capture.record import Record, Span
 
+_PAGE_EVENTS = (Navigated, PageOutlined)
 _MAX_NAME_WORDS = 5
 _MAX_NAME_CHARS = 40
 _SEPARATOR = re.compile(r"\s[-–—:/>]+\s|[|·•»«›]|:\s")
@@ -42,9 +43,14 @@ class Trail:
         self._visits: list[Visit] = []
         self._times: list[int] = []
         self._stays: list[int] = []
-        for entry in record.timeline:
-            if isinstance(entry.event, Navigated | PageOutlined):
-                self._follow(entry.event, entry.id, entry.t_ms)
+        self._followed = [
+            entry for entry in record.timeline if isinstance(entry.event, _PAGE_EVENTS)
+        ]
+        done = self._carry_on_from(record.workings.get(Trail))
+        for entry in self._followed[done:]:
+            assert isinstance(entry.event, _PAGE_EVENTS)
+            self._follow(entry.event, entry.id, entry.t_ms)
+        record.workings[Trail] = self
 
     def page_at(self, t_ms: int) -> Page | None:
         index = bisect_right(self._times, t_ms) - 1
@@ -56,6 +62,17 @@ class Trail:
         end = len(self._times) if span.end_ms is None else bisect_right(self._times, span.end_ms)
         stays = {self._stays[index]: self._visits[index] for index in range(first, end)}
         return list(stays.values())
+
+    def _carry_on_from(self, earlier: object) -> int:
+        """Naming pages is slow, and a running interview asks again at every event."""
+        if not isinstance(earlier, Trail):
+            return 0
+        done = len(earlier._followed)
+        if self._followed[:done] != earlier._followed:  # A late event has gone in between.
+            return 0
+        self._visits, self._times = earlier._visits.copy(), earlier._times.copy()
+        self._stays = earlier._stays.copy()
+        return done
 
     def _follow(self, event: Navigated | PageOutlined, entry_id: int, t_ms: int) -> None:
         current = self._visits[-1] if self._visits else None

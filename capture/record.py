@@ -109,6 +109,11 @@ class Record:
     def _by_kind(self) -> dict[type, list[Entry[Event]]]:
         return {}
 
+    @cached_property
+    def workings(self) -> dict[type, object]:
+        """Where a reader may leave what it worked out. It is handed on to extended records."""
+        return {}
+
     def extended(self, new: Sequence[Entry[Event]]) -> "Record":
         """With these entries too. What was worked out so far carries over, so that a running
         interview does not read its whole log again at each entry."""
@@ -117,6 +122,7 @@ class Record:
             return record
         vars(record).update(
             timeline=_merged(self.timeline, new),
+            workings=self.workings,
             spans=self._spans_after(self.spans, new),
             _by_kind={
                 kind: _merged(found, [entry for entry in new if isinstance(entry.event, kind)])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from inference.vad import WINDOW_MS
 
@@ -18,7 +17,8 @@ _FORCED_CUT_REACH_MS = 3_000
 _WORD_MS = 384
 
 
-class Window(NamedTuple):
+@dataclass(slots=True)  # Not frozen, which is three times as slow to make.
+class Window:
     """32 ms of audio, and the probability that it holds a voice."""
 
     t_ms: int

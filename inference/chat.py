@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from inference.interfaces import Account, Usage
+from inference.per_loop import PerLoop
 from inference.service import OPENAI_URL, Service, shared_tls
 
 if TYPE_CHECKING:
@@ -126,6 +127,7 @@ class ChatClient:
         self._part = "chat"
         self._server = self._service.name
         self._throttle = _Throttle()
+        self._clients = PerLoop(self._new_client)
 
     def charged_to(self, account: Account, part: str = "chat") -> "ChatClient":
         charged = copy.copy(self)
@@ -136,8 +138,7 @@ class ChatClient:
         self, instructions: str, data: str, shape: type[T], *, png: bytes | None = None
     ) -> T:
         content = data if png is None else _with_picture(data, png)
-        async with self._client() as client:
-            reply = await self._request(client, instructions, content, shape)
+        reply = await self._request(instructions, content, shape)
         self._report(getattr(reply, "usage", None))
         if not getattr(reply, "choices", None):
             raise Malformed(f"{self._server} did not answer as a chat completions server does.")
@@ -151,10 +152,7 @@ class ChatClient:
         text, ending, refused = "", None, False
         complete: dict[str, Any] = {}
         options = {"stream": True, "stream_options": {"include_usage": True}}
-        async with (
-            self._client() as client,
-            await self._request(client, instructions, data, shape, **options) as chunks,
-        ):
+        async with await self._request(instructions, data, shape, **options) as chunks:
             with self._explained():
                 async for chunk in chunks:
                     self._report(chunk.usage)
@@ -169,8 +167,7 @@ class ChatClient:
         self._check_ending(ending, refused=refused)
         self._parsed(text, shape)
 
-    def _client(self) -> "AsyncOpenAI":
-        """One for each call, so that jobs on other threads' event loops can share this object."""
+    def _new_client(self) -> "AsyncOpenAI":
         import openai
 
         # Left to itself, the SDK would send any server the OpenAI account from the environment.
@@ -186,7 +183,6 @@ class ChatClient:
 
     async def _request(
         self,
-        client: "AsyncOpenAI",
         instructions: str,
         content: Any,
         shape: type[BaseModel],
@@ -198,7 +194,7 @@ class ChatClient:
             await self._wait_out_rate_limit()
             try:
                 with self._explained():
-                    return await client.chat.completions.create(
+                    return await self._clients.get().chat.completions.create(
                         model=self.engine,
                         messages=[
                             {"role": "system", "content": instructions},

@@ -6,7 +6,6 @@ import math
 import wave
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
 
 from inference.interfaces import (
     MICROPHONE_BYTES_PER_MS,
@@ -38,25 +37,18 @@ class RemoteTranscriber:
 
     async def transcribe(self, pcm: bytes, language: str, *, urgent: bool = False) -> Transcript:
         """Sends no prompt, since a model "hears" its prompt whenever it is unsure."""
-        code = primary_language(language)
-        listed = self.model.startswith(_TAKES_A_LIST_OF_LANGUAGES)
-        hint: dict[str, Any] = {"languages": [code]} if listed else {"language": code}
+        hint = "languages[]" if self.model.startswith(_TAKES_A_LIST_OF_LANGUAGES) else "language"
+        fields = {"response_format": "json", hint: primary_language(language)}
         try:
             async with asyncio.timeout(ANSWER_LIMIT_S):
-                result = await self.service.client.audio.transcriptions.create(
-                    file=("speech.wav", _wav(pcm), "audio/wav"),
-                    model=self.model,
-                    response_format="json",
-                    **hint,
+                result = await self.service.upload(
+                    "/audio/transcriptions", self.model, fields, _wav(pcm)
                 )
-            text = " ".join(result.text.split())
+            text, usage = " ".join(result["text"].split()), result.get("usage") or {}
+            tokens = (int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0))
         except Exception as error:
             raise self.service.explain(self.model, error) from None
         if self.account is not None:
-            usage = result.usage
-            tokens = (0, 0)
-            if usage is not None and usage.type == "tokens":
-                tokens = (usage.input_tokens, usage.output_tokens)
             heard_ms = len(pcm) // MICROPHONE_BYTES_PER_MS
             self.account.used(Usage("ears", self.engine, *tokens, input_audio_ms=heard_ms))
         return Transcript(text, confidence=1.0)  # The reply gives no measure of doubt.

@@ -1,12 +1,19 @@
 """OpenAI, or a server that copies its API: where it is, and its failures in plain words."""
 
+import asyncio
+import json
+import secrets
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from inference.per_loop import PerLoop
+
 if TYPE_CHECKING:
+    from aiohttp import ClientSession
     from openai import AsyncOpenAI
     from openai.resources.realtime.realtime import AsyncRealtimeConnection
 
@@ -16,6 +23,7 @@ _BAD_KEY = {"invalid_api_key", "account_deactivated", "401"}
 _NO_QUOTA = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"}
 _NO_MODEL = {"model_not_found", "invalid_model", "model_deprecated", "404"}
 _DETAIL_CHARS = 300
+_RETRY_S = 0.4
 
 
 class ServiceError(Exception):
@@ -54,13 +62,63 @@ class Service:
             base_url=self.url,
             api_key=self.key or "none",
             default_headers=None if self.url == OPENAI_URL else private,
-            max_retries=1,
             http_client=DefaultAsyncHttpxClient(verify=shared_tls()),
         )
 
     def load(self) -> None:
         """Blocks for the SDK's imports, which would otherwise hold up the event loop."""
-        _ = self.client.realtime, self.client.audio.transcriptions
+        _ = self.client.realtime, self._uploader
+
+    async def upload(self, path: str, model: str, fields: dict[str, str], wav: bytes) -> Any:
+        """Posts a recording, twice if need be, and returns the JSON answer.
+
+        It goes around the SDK, which takes four times the CPU over each of a busy server's dozens
+        of utterances a second, and holds their audio until the next garbage collection.
+        """
+        form = _form({"model": model, **fields}, wav)
+        try:
+            return await self._post(path, model, *form)
+        except ServiceError as error:
+            if error.lasting:
+                raise
+        await asyncio.sleep(_RETRY_S)
+        return await self._post(path, model, *form)
+
+    async def _post(self, path: str, model: str, content_type: str, body: bytes) -> Any:
+        import aiohttp
+
+        try:
+            async with self._uploader.get().post(
+                self.url + path, data=body, headers={"Content-Type": content_type}
+            ) as response:
+                answer = await response.read()
+        except aiohttp.ClientError:
+            raise self.explain(model, ConnectionError()) from None
+        if response.ok:
+            return json.loads(answer)
+        error: dict[str, Any] = {}
+        with suppress(ValueError, TypeError, AttributeError):
+            given = json.loads(answer)
+            error = dict(given.get("error", given))
+        detail = str(error.get("message") or f"HTTP status {response.status}")
+        raise self.refusal(model, detail, error.get("code"), error.get("type"), response.status)
+
+    @cached_property
+    def _uploader(self) -> "PerLoop[ClientSession]":
+        from urllib.request import getproxies, proxy_bypass
+
+        import aiohttp
+
+        address, proxies = urlsplit(self.url), getproxies()
+        proxy = proxies.get(address.scheme) or proxies.get("all")
+        headers = {**self.client.default_headers, **self.client.auth_headers}
+        return PerLoop(
+            lambda: aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(ssl=shared_tls(), limit=0),
+                headers={name: value for name, value in headers.items() if isinstance(value, str)},
+                proxy=None if proxy_bypass(address.netloc) else proxy,
+            )
+        )
 
     async def connect(self, model: str) -> "AsyncRealtimeConnection":
         options: Any = {"use_sdk_errors": True}
@@ -113,3 +171,13 @@ class Service:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self.key, "[key]") if self.key else text
+
+
+def _form(fields: dict[str, str], wav: bytes) -> tuple[str, bytes]:
+    """The content type, and a body that goes out in one write."""
+    boundary = secrets.token_hex(16)
+    part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+    head = "".join(f'{part}"{name}"\r\n\r\n{value}\r\n' for name, value in fields.items())
+    head += f'{part}"file"; filename="speech.wav"\r\nContent-Type: audio/wav\r\n\r\n'
+    body = b"".join((head.encode(), wav, f"\r\n--{boundary}--\r\n".encode()))
+    return f"multipart/form-data; boundary={boundary}", body

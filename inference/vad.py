@@ -1,11 +1,9 @@
-"""Streaming voice detection for every interview at once.
-
-It runs on the event loop, a few milliseconds at a time: a thread would cost more than the model.
-"""
+"""Streaming voice detection for every interview at once."""
 
 import asyncio
 import statistics
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -27,11 +25,10 @@ _FORGET_AFTER_WINDOWS = 24
 _SAME_LEVEL_DB = 2
 _FAINTEST_DB = -75
 
-_WINDOWS_A_RUN = 96
-_WINDOWS_A_FRAME = 4
+_STREAMS_A_RUN = 64
 _CROWD = 10
-_GATHER_S = 0.04
-"""In a crowd, a frame waits this long for others to share its run. A backlog never waits."""
+_GATHER_S = 0.03
+"""In a crowd, a frame waits this long for others to share its run."""
 
 Score = tuple[float, float]
 """How likely it is that a window holds a voice, and its level in dB."""
@@ -54,7 +51,7 @@ class VoiceDetector:
         while len(scores) < count:
             start = len(scores) * WINDOW_BYTES
             part = pcm[start : start + _CONTEXT_BYTES + _FORGET_AFTER_WINDOWS * WINDOW_BYTES]
-            scores += await _shared_runs().ask(self, part, hurry=count > _WINDOWS_A_FRAME)
+            scores += await _shared_runs().ask(self, part)
         return scores
 
     def wanted(self, levels_db: list[float], rows: range) -> range:
@@ -125,42 +122,51 @@ class _SharedRuns:
     """Gathers one event loop's streams: a window costs far less in company than alone."""
 
     def __init__(self) -> None:
-        self._waiting: list[_Request] = []
-        self._waiting_windows = 0
+        self.crowded = False
+        self._waiting: deque[_Request] = deque()
         self._recent_askers: deque[int] = deque(maxlen=2 * _CROWD)
+        self._running: asyncio.Task[None] | None = None
 
-    def ask(self, asker: VoiceDetector, pcm: bytes, *, hurry: bool) -> asyncio.Future[list[Score]]:
-        loop, batch = asyncio.get_running_loop(), self._waiting
-        batch.append(request := _Request(asker, pcm, loop.create_future()))
+    def ask(self, asker: VoiceDetector, pcm: bytes) -> asyncio.Future[list[Score]]:
+        self._waiting.append(request := _Request(asker, pcm, asyncio.Future()))
         self._recent_askers.append(id(asker))
-        self._waiting_windows += len(pcm) // WINDOW_BYTES
-        if self._waiting_windows >= _WINDOWS_A_RUN:
-            self._waiting, self._waiting_windows = [], 0
-        if hurry or batch is not self._waiting:
-            loop.call_soon(self._run, batch)
-        elif len(batch) == 1:
-            crowded = len(set(self._recent_askers)) >= _CROWD
-            loop.call_later(_GATHER_S if crowded else 0, self._run, batch)
+        self._running = self._running or asyncio.create_task(self._run_all())
         return request.answer
 
-    def _run(self, batch: list[_Request]) -> None:
-        if batch is self._waiting:
-            self._waiting, self._waiting_windows = [], 0
-        requests = [request for request in batch if not request.answer.cancelled()]
-        batch.clear()
+    async def _run_all(self) -> None:
         try:
-            answers = _score_together(requests) if requests else []
-        except Exception as error:
-            for request in requests:
+            while waiting := self._waiting:
+                self.crowded = len(set(self._recent_askers)) >= _CROWD
+                if self.crowded and len(waiting) < _STREAMS_A_RUN:
+                    await asyncio.sleep(_GATHER_S)
+                await _run([waiting.popleft() for _ in range(min(len(waiting), _STREAMS_A_RUN))])
+        finally:
+            self._running = None
+
+
+async def _run(requests: list[_Request]) -> None:
+    try:
+        loop = asyncio.get_running_loop()
+        answers = await loop.run_in_executor(_thread, _score_together, requests)
+    except Exception as error:
+        for request in requests:
+            if not request.answer.cancelled():
                 request.answer.set_exception(error)
-        else:
-            for request, scores in zip(requests, answers, strict=True):
+    else:
+        for request, scores in zip(requests, answers, strict=True):
+            if not request.answer.cancelled():
                 request.answer.set_result(scores)
 
 
+_thread = ThreadPoolExecutor(1, "voice-detection")
 _runs: WeakKeyDictionary[asyncio.AbstractEventLoop, _SharedRuns] = WeakKeyDictionary()
 
 
 def _shared_runs() -> _SharedRuns:
     loop = asyncio.get_running_loop()
     return _runs.get(loop) or _runs.setdefault(loop, _SharedRuns())
+
+
+def is_crowded() -> bool:
+    """Whether many streams are being scored on this event loop."""
+    return _shared_runs().crowded

@@ -23,6 +23,7 @@ class Room:
         self._pages: set[Connection] = set()
         self._shown: dict[Connection, wire.View | None] = {}
         self._view = wire.View(steps=len(machine.script.segments))
+        self._state: object = None
         self.show(machine)
 
     @property
@@ -58,11 +59,15 @@ class Room:
         self._display(replace(self._view, turn=turn, question=question, answer=answer or None))
 
     def set_blocked(self, blocked: bool) -> None:
-        self._display(replace(self._view, blocked=blocked))
+        if blocked != self._view.blocked:
+            self._display(replace(self._view, blocked=blocked))
 
     def show(self, machine: Machine) -> None:
         """Takes the machine's state, once the caller has seen it stored."""
         view, segment, ended = self._view, machine.segment, machine.state.status
+        if (state := (len(machine.state.starts_ms), machine.paused, ended)) == self._state:
+            return
+        self._state = state
         self.active_segment = None if machine.paused else segment
         step = _step(machine.script, len(machine.state.starts_ms)) if segment else None
         if step != view.step:
@@ -77,7 +82,9 @@ class Room:
         self._display(replace(view, status=status))
 
     def _display(self, view: wire.View) -> None:
-        self._view = replace(view, page_connected=bool(self._pages))
+        if view.page_connected != bool(self._pages):
+            view = replace(view, page_connected=bool(self._pages))
+        self._view = view
         for connection, shown in self._shown.items():
             own = self._view
             if self.audio_owner is not None:

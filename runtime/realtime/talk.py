@@ -9,7 +9,8 @@ from capture.events import AssistantSaid
 from capture.record import Entry, Record
 from capture.wire import Typed
 from debrief import realtime
-from debrief.briefing import THINKING_TAIL_MS, brief, conversation_in
+from debrief.briefing import brief, conversation_in
+from debrief.conversation import THINKING_TAIL_MS
 from debrief.interviewer import Line
 from inference.reply import Reply
 from inference.service import ServiceError

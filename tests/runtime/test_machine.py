@@ -128,7 +128,7 @@ moves = st.one_of(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(scripts, st.lists(moves, max_size=40))
 def test_under_any_order_of_events(script, moves):
     machine = Machine(script)

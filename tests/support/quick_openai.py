@@ -26,7 +26,13 @@ QUESTION = "What were you hoping to find on that page, and what did you see ther
 GOODBYE = "Thank you, that was all that I wanted to ask you about this part of the site today."
 REPLY_MS = DELTA_MS * len(QUESTION.split())
 """Every reply has a word to each delta."""
-HEARD = "I was looking for the delivery price, and I could not find it until the last page."
+HEARD = (
+    "So this is the list of lamps, and there are some filters down the side of it.",
+    "I was looking for the delivery price, and I could not find it until the last page.",
+    "I will take the brass one, and then I suppose that I go on to the basket.",
+    "It asks for my address now, so I am filling that in and moving to the next step.",
+)
+"""What any audio is taken to say, in turn. One is a struggle, which brings a checkpoint at once."""
 
 _STAMP = struct.Struct("<4sd")
 _MARK = b"sent"
@@ -35,6 +41,7 @@ _DELTA = base64.b64encode(_TONE).decode()
 _LOUD = 400
 _USAGE = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
 _ids = itertools.count()
+_heard = itertools.cycle(HEARD)
 
 
 def sent_at_s(pcm):
@@ -99,7 +106,11 @@ class _Conversation:
             if self._quiet_ms >= SILENCE_MS:
                 self._quiet_ms = None
                 await self._emit("input_audio_buffer.speech_stopped", audio_end_ms=0, item_id="")
-                heard = {"item_id": await self._commit(), "content_index": 0, "transcript": HEARD}
+                heard = {
+                    "item_id": await self._commit(),
+                    "content_index": 0,
+                    "transcript": next(_heard),
+                }
                 await self._emit("conversation.item.input_audio_transcription.completed", **heard)
                 self._reply({})
 
@@ -149,7 +160,7 @@ async def _transcribe(request):
     with suppress(ConnectionError):  # A transcription begun in a pause may be called off.
         await request.read()
     await asyncio.sleep(TRANSCRIBE_S)
-    return web.json_response({"text": HEARD, "usage": {"type": "tokens", **_USAGE}})
+    return web.json_response({"text": next(_heard), "usage": {"type": "tokens", **_USAGE}})
 
 
 async def _find_nothing(request):

@@ -27,7 +27,8 @@ BYTES_AT_ONCE, BYTES_PER_S = 16 * 2**20, 256 * 2**10
 STORE_PATIENCE_S = 10
 """How long a socket waits unread for a store that is behind. The widget keeps what it sent."""
 
-_MESSAGES_A_TURN = 32
+_MESSAGES_A_TURN, _BYTES_A_TURN = 32, 128 * 2**10
+_GLANCE_S = 0.1
 _MESSAGE_OVERHEAD_BYTES = 64
 
 
@@ -77,7 +78,8 @@ class _Pace:
     per_s: int
     _paid_until_s: float = 0
 
-    def wait_s(self, amount: int, now_s: float) -> float:
+    def wait_s(self, amount: int) -> float:
+        now_s = asyncio.get_running_loop().time()
         self._paid_until_s = max(self._paid_until_s, now_s) + amount / self.per_s
         return self._paid_until_s - now_s - self.at_once / self.per_s
 
@@ -165,32 +167,31 @@ async def _hello(socket: web.WebSocketResponse) -> wire.Hello | None:
 async def _read(
     socket: web.WebSocketResponse, conductor: Conductor, sender: _Connection, traffic: _Traffic
 ) -> None:
-    clock, count = asyncio.get_running_loop().time, 0
+    messages = size = 0
     async for frame in socket:
-        if frame.type is not WSMsgType.BINARY and frame.type is not WSMsgType.TEXT:
-            continue
-        now_s, count = clock(), count + 1
-        wait_s = max(
-            traffic.messages.wait_s(1, now_s), traffic.bytes.wait_s(len(frame.data), now_s)
-        )
-        if wait_s > 0 or count % _MESSAGES_A_TURN == 0:  # or a backlog would keep the loop
-            await asyncio.sleep(wait_s)
-        if conductor.backed_up and not await _store_catches_up(conductor):
-            return
         try:
             if frame.type is WSMsgType.BINARY:
                 conductor.receive_audio(sender, *wire.unpack_audio(frame.data))
-            else:
+            elif frame.type is WSMsgType.TEXT:
                 conductor.receive(sender, wire.INCOMING.validate_json(frame.data))
+            else:
+                continue
         except ValueError as error:
             _refuse(frame, error, sender)
+        messages, size = messages + 1, size + len(frame.data)
+        if messages == _MESSAGES_A_TURN or size >= _BYTES_A_TURN:
+            # Even with nothing owed it gives way, or a backlog would keep the loop to itself.
+            await asyncio.sleep(max(traffic.messages.wait_s(messages), traffic.bytes.wait_s(size)))
+            messages = size = 0
+            if not await _store_keeps_up(conductor):
+                return
 
 
-async def _store_catches_up(conductor: Conductor) -> bool:
-    for _ in range(STORE_PATIENCE_S * 10):
-        await asyncio.sleep(0.1)
+async def _store_keeps_up(conductor: Conductor) -> bool:
+    for _ in range(round(STORE_PATIENCE_S / _GLANCE_S)):
         if not conductor.backed_up:
             return True
+        await asyncio.sleep(_GLANCE_S)
     return False
 
 
