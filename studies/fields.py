@@ -20,6 +20,7 @@ class Part(BaseModel):
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
+        defer_build=True,  # so that each part is built once, inside the script
     )
 
     @model_validator(mode="before")

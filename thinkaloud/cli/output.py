@@ -64,18 +64,23 @@ def _console(stderr: bool) -> "Console":
 
 def say(*parts: Styled, stderr: bool = False) -> None:
     """Each part is text, or text and its style."""
-    from rich.text import Text
-
     if _logging_only:
         return
-    line = Text()
-    for part in parts:
-        text, style = (part, "") if isinstance(part, str) else part
-        line.append(plain(text), style)
-    console = _console(stderr)
+    stream = sys.stderr if stderr else sys.stdout
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    spans = [(plain(text), style) for text, style in pairs]
+    if stream.isatty() or os.environ.get("FORCE_COLOR"):
+        _write(_styled(spans, _console(stderr)), stream)
+    else:
+        _write("".join(text for text, _ in spans) + "\n", stream)
+
+
+def _styled(spans: list[tuple[str, str]], console: "Console") -> str:
+    from rich.text import Text
+
     with console.capture() as styled:  # Left to write it, Rich would exit on a closed pipe.
-        console.print(line)
-    _write(styled.get(), sys.stderr if stderr else sys.stdout)
+        console.print(Text.assemble(*spans))
+    return styled.get()
 
 
 def say_error(message: str, *, stderr: bool = True) -> None:

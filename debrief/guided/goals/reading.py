@@ -40,9 +40,9 @@ _GLUE = (
     r"(?: more| deeper| a (?:bit|little))?(?: (?:about|into|on|for|of))?[:,]? "
 )
 _LEAD_IN = re.compile(rf"{_PREAMBLE}(?:(?:{_ASKING}|{_MEASURING}){_GLUE})?", re.I)
-_REQUEST = re.compile(
-    rf"{_PREAMBLE}(?:{_ASKING}|(?:have|get|let|invite) (?:them|{PERSON})(?: to)? {_ASKING}){_GLUE}",
-    re.I,
+# Slow to compile, and many scripts never need it.
+_REQUEST = (
+    rf"{_PREAMBLE}(?:{_ASKING}|(?:have|get|let|invite) (?:them|{PERSON})(?: to)? {_ASKING}){_GLUE}"
 )
 _MANNER = any_of(
     r"^(?:(?:only |just )?one|open|short|neutral|follow.?up|no|as|slowly|more|deeper|it|them)"
@@ -114,7 +114,7 @@ def from_title(title: str, context: Context) -> tuple[Question, ...]:
 
 def _requested(sentence: str, context: Context) -> Iterator[Question]:
     sentence = straight(sentence)
-    match = _REQUEST.match(sentence)
+    match = re.match(_REQUEST, sentence, re.I)
     if match is None:
         if sentence.endswith("?"):
             yield from _questions(sentence, context)
