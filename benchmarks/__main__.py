@@ -26,6 +26,7 @@ BENCHMARKS = {
     "faults": [[]],
     "keyless": [[]],
     "peer": [[]],
+    "write_path": [[]],
     "soak": [[]],
 }
 

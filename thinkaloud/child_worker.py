@@ -19,7 +19,7 @@ from thinkaloud.settings import Settings
 IDLE_S = 60
 RESTART_S = 5
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("thinkaloud.child_worker")  # In the child, `__name__` is "__main__".
 
 
 class ChildWorker:
@@ -83,9 +83,11 @@ def _main() -> None:
 
     from inference.interfaces import ModelUnavailable
     from thinkaloud.cli.output import print_logs, print_only_json_logs
+    from thinkaloud.errors import Failure
     from thinkaloud.job_queue import working_the_queue
     from thinkaloud.jobs import models_for
     from thinkaloud.store import Store
+    from thinkaloud.store.outages import trouble
     from thinkaloud.worker import working
 
     async def work() -> None:
@@ -95,8 +97,13 @@ def _main() -> None:
             await asyncio.Future()
 
     print_only_json_logs() if settings.log_format == "json" else print_logs()
-    with closing(Store.of(settings)) as store, working_the_queue(store, settings) as queue:
-        asyncio.run(work())
+    try:
+        with closing(Store.of(settings)) as store, working_the_queue(store, settings) as queue:
+            asyncio.run(work())
+    except Exception as error:
+        foreseen = isinstance(error, Failure) or trouble(error)
+        log.error("The worker cannot run: %s", error, exc_info=not foreseen)
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -15,13 +15,16 @@ from dbos import DBOS, SetWorkflowID, WorkflowStatus
 
 from thinkaloud import jobs
 from thinkaloud.monitoring.logs import log_event
+from thinkaloud.remotes import Remotes
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 from thinkaloud.store.chores import Chore
 from thinkaloud.store.locks import LockHeld
 
 QUEUE = "extraction"
-JOBS_AT_ONCE = 4
+CHAT_JOBS_AT_ONCE = 4
+"""Those mostly wait. Keyless jobs compute, so a second gains nothing, and by taking the GIL it
+would keep the first longer in a transaction for which running interviews are waiting."""
 BUSY_POLL_S = 0.2
 ROLL_CALL_S = 1
 
@@ -37,15 +40,16 @@ def working_the_queue(store: Store, settings: Settings) -> Iterator["JobQueue"]:
         suffixes = iter(uuid.uuid4, None) if store.shared else itertools.count(1)
         name = next(n for each in suffixes if _take(store, n := f"worker-{each}", locks))
         with jobs.running_jobs(store, "worker", settings, name=name, queues=[QUEUE]):
-            yield JobQueue(store, name, locks)
+            at_once = CHAT_JOBS_AT_ONCE if Remotes.chosen_by(settings).chat else 1
+            yield JobQueue(store, name, locks, at_once)
 
 
 class JobQueue:
-    def __init__(self, store: Store, name: str, locks: ExitStack) -> None:
+    def __init__(self, store: Store, name: str, locks: ExitStack, at_once: int) -> None:
         self._store = store
         self._name = name
         self._locks = locks
-        self._queue = DBOS.register_queue(QUEUE, worker_concurrency=JOBS_AT_ONCE)
+        self._queue = DBOS.register_queue(QUEUE, worker_concurrency=at_once)
         self._missing: set[str] = set()
         self._called_at_s = -float(ROLL_CALL_S)
 

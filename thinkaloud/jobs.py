@@ -40,6 +40,8 @@ _role: Literal["worker", "command"]
 models_for = cache(JobModels)
 
 log = logging.getLogger(__name__)
+# Given no handler, DBOS would print past ours, which may be writing JSON.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 @contextmanager

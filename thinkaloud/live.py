@@ -101,7 +101,8 @@ class LiveInterviews:
         return sum(conductor.attended for conductor in self)
 
     def any_in_last_segment(self) -> bool:
-        machines = (run.ledger.machine for run in self._runs.values() if run.ledger)
+        attended = (run for run in self._runs.values() if run.conductor and run.conductor.attended)
+        machines = (run.ledger.machine for run in attended if run.ledger)
         return any(each.segment is each.script.segments[-1] for each in machines)
 
     async def lineup_for(self, study: Study) -> Lineup:

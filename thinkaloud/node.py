@@ -19,6 +19,7 @@ from thinkaloud.monitoring.logs import log_event
 from thinkaloud.monitoring.watching import note_stored, timed_write
 from thinkaloud.store import Store
 from thinkaloud.store.interviews import Append, LeaseLost
+from thinkaloud.store.outages import trouble
 from thinkaloud.writer import Writer
 
 BEAT_S = 1.0
@@ -74,13 +75,17 @@ class Node:
         await self.writer.in_order(self.writer.engine.dispose)
 
     async def _beat(self) -> None:
+        failing = False
         while True:
             try:
                 if self.store.shared:
                     await self._renew()
                 await self._mark_alive()
+                failing = False
             except Exception as error:
-                log.warning("This node's lease could not be renewed: %s", error)
+                if not failing:
+                    log.warning("This node cannot renew its lease: %s", trouble(error) or error)
+                failing = True
             await asyncio.sleep(self.beat_s)
 
     async def _renew(self) -> None:

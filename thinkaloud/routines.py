@@ -35,8 +35,10 @@ async def every(
                 await work()
                 failures = 0
             except Exception as error:
-                stack = None if trouble(error) else error
-                log.error("Background work will be tried again: %s", error, exc_info=stack)
+                if not (outage := trouble(error)):
+                    log.exception("Background work failed, and will be tried again")
+                elif not failures:
+                    log.warning("%s, so background work is waiting.", outage)
                 failures += 1
             wait_s = min(RETRY_S, 2 ** (failures - 1)) if failures else pause_s
             await asyncio.wait([stopping], timeout=wait_s)

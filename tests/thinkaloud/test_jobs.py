@@ -1,4 +1,6 @@
 import asyncio
+import errno
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -12,8 +14,9 @@ from tests.support.chat import Reply, chat_server
 from tests.support.records import RecordBuilder
 from tests.support.speech import model_files, noise, silence, speak
 from tests.support.written import report_path, study_report_path
-from thinkaloud import jobs
+from thinkaloud import evidence, jobs
 from thinkaloud.evidence import record_of
+from thinkaloud.job_queue import BUSY_POLL_S, working_the_queue
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 
@@ -41,6 +44,26 @@ def test_one_interviews_failure_is_named_and_the_rest_reach_the_study_report(sto
     assert "There is no interview 'missing'" in failures["missing"]
     assert store.interviews.awaiting_extraction() == []
     assert store.findings.of_study(None)[0].frequency in study_report_path(store, None).read_text()
+
+
+def test_a_worker_waits_out_a_full_disk_and_lets_an_erased_interview_go(store, monkeypatch):
+    write_report, faults = evidence.write_report, [OSError(errno.ENOSPC, "Full")] * 5
+
+    def write_once_there_is_room(*arguments):
+        if faults:
+            raise faults.pop()
+        write_report(*arguments)
+
+    monkeypatch.setattr(evidence, "write_report", write_once_there_is_room)
+    monkeypatch.setattr(jobs, "OUTAGE_RETRY_S", 0)
+    store.interviews.create(train_tickets(), None, None)
+    store.chores.add(("extract", "rail-1"), ("extract", "erased"))
+    with working_the_queue(store, keyless()) as queue:
+        while queue.tend():
+            time.sleep(BUSY_POLL_S)
+    assert report_path(store, "rail-1").exists()
+    assert [chore.kind for chore in store.chores.due()] == ["regroup"]
+    assert (store.interviews.awaiting_extraction(), store.chores.failure_of("rail-1")) == ([], None)
 
 
 async def test_a_models_refusal_and_tokens_are_kept_and_shown(store):

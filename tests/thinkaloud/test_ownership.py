@@ -11,6 +11,7 @@ from capture.audio import Chunk
 from capture.record import Entry
 from tests.support.postgres import postgres
 from tests.support.records import RecordBuilder
+from thinkaloud.extractions import Extractions
 from thinkaloud.node import Node
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
@@ -154,6 +155,29 @@ async def test_an_old_owners_last_chunk_of_audio_overwrites_nothing(store):
         await old.put_audio(Chunk(1, 0, b"\1\0" * 160))
     assert b"\2\0" * 16_000 in [chunk.pcm for chunk in store.files.audio("audio")]
     await node.leave()
+
+
+async def test_an_extraction_that_a_crash_left_unasked_is_asked_for_once(store):
+    def end(id, owner="dead", kind="live"):
+        record = RecordBuilder().start(0, "task").finish(9).build(id)
+        store.interviews.create(replace(record, kind=kind), None, None, owner)
+
+    async def asked_after_a_sweep():
+        await asyncio.gather(*(server.sweep({"settling here"}) for server in servers))
+        return sorted(chore.subject for chore in store.chores.due())
+
+    servers = [Extractions(store, on_done=None) for _ in range(2 if store.shared else 1)]
+    store.leases.renew("alive", None, 60)
+    end("before the start", None, "imported")
+    end("failed")
+    store.chores.note_extractions(["failed"], {"failed": "No model"})
+    end("settling there", "alive")
+    end("settling here")
+    assert await asked_after_a_sweep() == ["before the start"]
+    end("orphan")
+    end("with a command", None, "imported")
+    assert await asked_after_a_sweep() == ["before the start"]
+    assert await asked_after_a_sweep() == ["before the start", "orphan"]
 
 
 def test_a_handover_code_works_once_and_its_row_opens_nothing(store):

@@ -8,12 +8,14 @@ import wave
 
 import aiohttp
 import pytest
+from typer.testing import CliRunner
 
 from capture import events
 from capture.wire import pack_audio
 from tests.support.app import running, thinkaloud
 from tests.support.client import connected, enrol
 from tests.support.records import USABILITY
+from thinkaloud.cli import app
 
 STUDY = {**USABILITY, "study": {"handle": "booking", "origins": ["https://site.test"]}}
 
@@ -35,6 +37,10 @@ def server(tmp_path_factory):
 async def http():
     async with aiohttp.ClientSession() as session:
         yield session
+
+
+def in_process(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
 
 
 async def take_part(url, words, participant):
@@ -69,9 +75,8 @@ async def test_extracting_again_changes_nothing(server):
 
     before = digests()
     assert {"report.html", "report.md", "report.json"} <= set(before)
-    first, second = (
-        thinkaloud("extract", record.id, "--json", "--data", server.data) for _ in "12"
-    )
+    command = "extract", record.id, "--json", "--local", "--data", server.data
+    first, second = [await asyncio.to_thread(in_process, *command) for _ in "12"]
     assert (first.stdout, digests()) == (second.stdout, before)
     (interview,) = json.loads(first.stdout)["interviews"]
     quotes = [card["quote"] for card in interview["evidence"] if card["quote"]]
@@ -152,15 +157,20 @@ async def test_after_a_kill_the_interview_resumes_with_all_that_was_acknowledged
 def test_a_busy_port_is_named_with_a_way_forward(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = thinkaloud("run", write_script(tmp_path), "--port", port, "--data", tmp_path)
-    assert result.returncode == 1
-    assert f"Port {port} is in use" in result.stderr
-    assert "--port" in result.stderr
+        result = in_process("run", write_script(tmp_path), "--port", port, "--data", tmp_path)
+    assert result.exception.exit_status == 1
+    assert f"Port {port} is in use" in str(result.exception)
+    assert "--port" in str(result.exception)
 
 
 def test_a_second_server_on_the_same_data_is_refused(server):
-    result = thinkaloud("serve", "--port", 0, "--data", server.data)
-    assert (result.returncode, "already serving" in result.stderr) == (1, True)
+    refusal = in_process("serve", "--port", 0, "--data", server.data).exception
+    assert (refusal.exit_status, "already serving" in str(refusal)) == (1, True)
+
+
+def test_a_worker_with_no_data_to_work_on_says_so(tmp_path):
+    refusal = in_process("worker", "--data", tmp_path).exception
+    assert (refusal.exit_status, "THINKALOUD_DATABASE_URL" in str(refusal)) == (2, True)
 
 
 def test_a_failed_model_download_is_explained(tmp_path):

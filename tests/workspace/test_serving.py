@@ -5,7 +5,7 @@ import asyncio
 import aiohttp
 import pytest
 
-from tests.support.app import running
+from tests.support.app import eventually, running
 from tests.support.client import connected, enrol
 from tests.support.workspace import open_workspace
 from tests.support.written import study_report_path
@@ -23,12 +23,6 @@ def served(tmp_path_factory):
 
 def new_study(workspace, handle):
     return workspace.studies.create(script={"segments": [TASK]}, handle=handle)
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110 (It is another process's doing.)
-            await asyncio.sleep(0.05)
 
 
 async def test_the_printed_link_signs_in_and_a_command_knows_the_address(served):
@@ -80,7 +74,7 @@ async def test_a_withdrawal_during_extraction_erases_everything_and_is_announced
     async with connected(url, token) as client:
         assert client.received[0]["code"] == "unknown_token"
     await asyncio.to_thread(server.wait_for, f"{interview_id} was erased .* participant withdrew")
-    await until(study_report_path(workspace.store, "withdrawn").exists)
+    await eventually(study_report_path(workspace.store, "withdrawn").exists)
     assert holding(server.data) == set()
     [note] = workspace.care.erasures(unacknowledged=True).items
     assert (note.interview_id, note.study, note.cause) == (interview_id, "withdrawn", "withdrawn")

@@ -65,11 +65,14 @@ class Outbox:
     def waiting(self) -> list[Letter]:
         return self._read(outbox.c.status == "sending")
 
-    def attempt(self, letter_id: str, at: datetime) -> Letter | None:
-        """Records a try before it is made. None if its text has been taken back."""
-        whole = outbox.update().filter_by(id=letter_id).where(outbox.c.body.is_not(None))
+    def attempt(self, letter: Letter, at: datetime) -> Letter | None:
+        """Records a try before it is made, and returns the letter as it now is. None if another
+        process has tried since it was read, as one can when a database's restart frees locks."""
+        as_read = {"id": letter.id, "status": "sending", "attempted_at": letter.attempted_at}
+        tried_at = sa.case((outbox.c.body.is_not(None), sa.literal(at, UtcTime)))
+        mark = outbox.update().filter_by(**as_read).values(attempted_at=tried_at)
         with self._engine.begin() as connection:
-            row = connection.execute(whole.values(attempted_at=at).returning(outbox)).first()
+            row = connection.execute(mark.returning(outbox)).first()
         return Letter(**row._asdict()) if row else None
 
     def update(self, letter_id: str, **values: object) -> None:

@@ -128,13 +128,14 @@ class Courier:
             left_s = settling_s - (self.now() - last).total_seconds()
             if left_s > 0 and not (tracker.refuses_repeats and letter.body):
                 return self._put_off(letter, "Waiting to see if the last try arrived.", left_s)
-        whole = self._store.outbox.attempt(letter.id, self.now())
+        whole = self._store.outbox.attempt(letter, self.now())
         if whole is None:
-            self._store.outbox.update(letter.id, attempted_at=None)
+            return None
+        if whole.body is None:
             return self._fail(
                 letter, "It was not sent, since its evidence was erased or dismissed."
             )
-        title, body, made = whole.title or "", whole.body or "", None
+        title, body, made = whole.title or "", whole.body, None
         try:
             if issue:
                 tracker.comment(issue, letter.id, body)
