@@ -27,7 +27,10 @@ _THINKING = re.compile(
     r"\b(?:let me (?:think|see)|let's see|(?:hold|hang) on|(?:one|a) (?:second|sec|moment)"
     r"|good question|(?<!do )you know|i think|i guess)$"
 )
-_SHORT_ANSWER = re.compile(r"\b(?:think|guess|hope|suppose) so$|\bas well$")
+_WHOLE_ALL_THE_SAME = re.compile(
+    r"\b(?:think|guess|hope|suppose) so$|\bas well$"
+    r"|\bthan (?:i|we|it|they)(?: [\w']+){0,3} (?:would|should|could|was|is|be)$"
+)
 
 
 def wait_ms(transcript: Transcript, language: str) -> int:
@@ -41,7 +44,7 @@ def wait_ms(transcript: Transcript, language: str) -> int:
 
 def _hangs(text: str) -> bool:
     words = re.findall(r"[\w']+", text.lower().replace("’", "'"))
-    phrase = " ".join(words[-4:])
-    if not words or _SHORT_ANSWER.search(phrase):
+    phrase = " ".join(words[-6:])
+    if not words or _WHOLE_ALL_THE_SAME.search(phrase):
         return False
     return words[-1] in _HANGING or bool(_THINKING.search(phrase))
