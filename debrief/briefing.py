@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from capture.events import AssistantSaid, CheckpointSaved, ParticipantSaid, WrapUpSent
+from capture.events import AssistantSaid, CheckpointSaved, WrapUpSent
 from capture.moments import Checkpoint
 from capture.record import Record
 from debrief.checkpoints import fallback, fault_in
+from debrief.conversation import asked_in
 from debrief.interviewer import Briefing, Exchange, Line
 from debrief.note import with_note
 from studies.script import Segment
 
-THINKING_TAIL_MS = 1200
-"""Words begun this soon after a line began cannot be an answer to it."""
 MAX_EARLIER_EXCHANGES = 24
 MAX_EARLIER_CHARS = 240
 
@@ -56,37 +55,12 @@ def latest_checkpoint(record: Record, segment_id: str) -> Checkpoint:
 
 
 def conversation_in(record: Record, segment_id: str) -> list[Exchange]:
-    """A talk segment's lines, each with the words that followed it or cut into it.
-
-    Someone who speaks as a line begins is still on their last thought. Those words join the
-    answer before, and if they stopped the line, it counts as never asked.
-    """
-    exchanges: list[Exchange] = []
-    answers_from_ms = 0
-    for entry in record.timeline:
-        if entry.segment != segment_id:
-            continue
-        said = entry.event
-        if isinstance(said, AssistantSaid):
-            answers_from_ms = min(entry.t_ms + THINKING_TAIL_MS, said.end_ms)
-            if exchanges and _went_unheard(exchanges[-1]) and exchanges[-1].line.text == said.text:
-                exchanges.pop()
-            line = Line(said.text, said.move, said.topic, said.goal, said.moment)
-            exchanges.append(Exchange(line, "", said.interrupted))
-        elif isinstance(said, ParticipantSaid) and exchanges:
-            answering = len(exchanges) - 1
-            if entry.t_ms < answers_from_ms and not said.typed:
-                answering -= 1
-                if exchanges[-1].interrupted:
-                    exchanges.pop()
-                    answers_from_ms = 0
-            if answering >= 0:
-                exchanges[answering] = _answered(exchanges[answering], said.text)
+    exchanges = []
+    for asked in asked_in(record, segment_id):
+        said = asked.line.event
+        line = Line(said.text, said.move, said.topic, said.goal, said.moment)
+        exchanges.append(Exchange(line, asked.words, said.interrupted))
     return exchanges
-
-
-def _went_unheard(exchange: Exchange) -> bool:
-    return exchange.interrupted and not exchange.answer
 
 
 def _answered(exchange: Exchange, words: str) -> Exchange:

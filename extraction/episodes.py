@@ -8,7 +8,7 @@ from math import inf
 from capture.cues import HINT_BELOW
 from capture.moments import Moment, MomentKind
 from capture.topics import topics_in
-from debrief.briefing import THINKING_TAIL_MS
+from debrief.conversation import THINKING_TAIL_MS
 from extraction.cards import FRICTION, Fact, SignalType
 from extraction.remarks import Remark
 from extraction.turns import Turn
@@ -124,8 +124,9 @@ def add_conversation(
         if moment.quote and moment.segment == segment and not _is_hint(moment):
             spoken.setdefault(moment.entry_ids[0], []).append(moment)
     answers_from_ms = turns[0].question.t_ms + THINKING_TAIL_MS if turns else inf
+    answers = {entry.id for turn in turns for entry in turn.answer}
     for moment in chain(*spoken.values()):
-        if moment.start_ms < answers_from_ms:
+        if moment.start_ms < answers_from_ms and moment.entry_ids[0] not in answers:
             _place_answer(moment, None, None, episodes, segment)
     for turn in turns:
         said = [moment for entry in turn.answer for moment in spoken.get(entry.id, ())]
