@@ -1,6 +1,9 @@
 """Sentences as vectors, so that texts of like meaning lie close together, in any language."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -18,8 +21,11 @@ MAX_TOKENS = 128
 """The length that the model was trained on. The rest of a longer text is ignored."""
 
 _MAX_CHARS = 16 * MAX_TOKENS
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 256
 _THREADS = 2
+"""Each takes whole batches, which is a third faster than sharing the work of one."""
+_RECENT_TEXTS = 4096
+"""Grouping asks for the quotes that extraction has just had embedded."""
 _START, _END, _UNKNOWN = 0, 2, 3
 
 
@@ -38,6 +44,8 @@ class SentenceEncoder:
 
     def __init__(self, model: Any, pieces: Any) -> None:
         self._model, self._pieces = model, pieces
+        self._recent: OrderedDict[str, Vectors] = OrderedDict()
+        self._remembering = threading.Lock()
 
     @staticmethod
     def fetch(files: ModelFiles) -> Path:
@@ -58,20 +66,33 @@ class SentenceEncoder:
         from inference.encoder_conversion import PIECES
 
         folder = cls.fetch(files)
-        with loading(folder):
-            model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=_THREADS)
-            return cls(model, SentencePieceProcessor(model_file=str(folder / PIECES)))
+        with loading(folder), ThreadPoolExecutor(1) as pool:
+            pieces = pool.submit(SentencePieceProcessor, model_file=str(folder / PIECES))
+            model = ctranslate2.Encoder(
+                str(folder), compute_type="int8", inter_threads=_THREADS, intra_threads=1
+            )
+            return cls(model, pieces.result())
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        tokens = [self._tokens(text) for text in row_of]
-        vectors = np.empty((len(tokens), DIMENSIONS), np.float32)
-        for rows in _batches(tokens):
-            output = self._model.forward_batch([tokens[row] for row in rows])
-            for row, states in zip(rows, np.asarray(output.last_hidden_state), strict=True):
-                vectors[row] = states[: len(tokens[row])].mean(axis=0)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors[[row_of[text] for text in texts]]
+        with self._remembering:
+            known = {text: self._recent[text] for text in texts if text in self._recent}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        tokens = [self._tokens(text) for text in new]
+        batches = list(_batches(tokens))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            encoded = pool.map(self._encode, ([tokens[row] for row in rows] for rows in batches))
+            for rows, vectors in zip(batches, encoded, strict=True):
+                known.update(zip((new[row] for row in rows), vectors, strict=True))
+        with self._remembering:
+            self._recent.update((text, known[text]) for text in new if len(text) <= _MAX_CHARS)
+            while len(self._recent) > _RECENT_TEXTS:
+                self._recent.popitem(last=False)
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)
+
+    def _encode(self, batch: Sequence[Sequence[int]]) -> list[Vectors]:
+        states = np.asarray(self._model.forward_batch(batch).last_hidden_state)
+        means = [row[: len(tokens)].mean(axis=0) for tokens, row in zip(batch, states, strict=True)]
+        return [mean / np.linalg.norm(mean) for mean in means]
 
     def _tokens(self, text: str) -> list[int]:
         pieces = self._pieces.encode(text[:_MAX_CHARS].encode(errors="replace"))

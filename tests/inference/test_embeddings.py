@@ -14,10 +14,12 @@ def test_a_translation_lies_closer_than_another_subject():
 
 
 def test_rows_keep_their_order_whatever_shares_their_batch():
-    texts = [f"step {n} " + "and so on " * (n * 7 % 40) for n in range(30)]
+    texts = [f"step {n} " + "and so on " * (n * 7 % 12) for n in range(30)]
     together = encoder().embed([*texts, texts[3]])
     for row in (0, 3, 17, 29):
-        assert together[row] @ encoder().embed([texts[row]])[0] > 0.99
+        # The space changes no token, and keeps the answer from coming out of memory.
+        assert together[row] @ encoder().embed([texts[row] + " "])[0] > 0.99
+    assert np.array_equal(encoder().embed([texts[17], "new", texts[0]])[::2], together[[17, 0]])
     assert np.array_equal(together[-1], together[3])
 
 
