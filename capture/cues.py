@@ -27,7 +27,9 @@ _LINKS = frozenset({"so", "and", "then", "because"})
 _SUBJECTS = frozenset({"i", "we", "it", "then", "now", "let", "where", "why", "how", "maybe"})
 _LEAD_INS = _NEW_CLAUSE | _LINKS | {"well", "right", "yeah", "yes", "like", "actually"}
 _POINTERS = frozenset({"that", "which"})
-LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
+_LOOSE_ENDS = _NEW_CLAUSE | {"so", "and", "because"}
+_OKAYS = frozenset({"okay", "ok", "alright"})
+_BEFORE_VERDICT = frozenset({"is", "was", "are", "were", "be", "not", "looks", "seems", "went"})
 
 Run = tuple[str, ...]
 
@@ -43,7 +45,7 @@ class Cue:
 
 def cues_in(text: str, prompt: str = "") -> list[Cue]:
     """The cues in one utterance, in order. Words that only read `prompt` aloud give none."""
-    return list(_cues_in(text, prompt))
+    return list(_cues_in(text, prompt.strip()))
 
 
 def sounds_content(text: str) -> bool:
@@ -136,7 +138,7 @@ def _quote(sentence: Sentence, phrase: range) -> tuple[int, int]:
         opens_clause(words, last + 1) and last - first + 1 >= _MIN_CLAUSE_WORDS
     ):
         last += 1
-    while last > phrase[-1] and words[last].text in LOOSE_ENDS:
+    while last > phrase[-1] and is_loose_end(words, last):
         last -= 1
     first = past_lead_in(words, first, last - _MIN_CLAUSE_WORDS + 1)
     while first < last and words[last].end - words[first].start >= MAX_QUOTE_CHARS:
@@ -153,10 +155,19 @@ def past_lead_in(words: Sequence[Word], first: int, at_most: int) -> int:
     return first
 
 
+def is_loose_end(words: Sequence[Word], i: int) -> bool:
+    return words[i].text in _LOOSE_ENDS and not _is_verdict(words, i)
+
+
+def _is_verdict(words: Sequence[Word], i: int) -> bool:
+    """The "okay" of "that was okay" is no filler."""
+    return i > 0 and words[i].text in _OKAYS and words[i - 1].text in _BEFORE_VERDICT
+
+
 def opens_clause(words: Sequence[Word], i: int) -> bool:
     following = words[i + 1].text if i + 1 < len(words) else ""
     return (
-        words[i].text in _NEW_CLAUSE
+        (words[i].text in _NEW_CLAUSE and not _is_verdict(words, i))
         or (words[i].text in _LINKS and following in _SUBJECTS)
         or (words[i].text == "i" and following in ("guess", "suppose", "mean"))
     )

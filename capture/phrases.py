@@ -56,7 +56,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"BE VERY(?:hidden|buried|tucked away|complicated|difficult|tricky|missing)": 0.55,
         r"(?:still|keep|kept) (?:looking|searching|hunting)|looked everywhere": 0.6,
         r"(?:am|was) trying to (?:figure|work out|understand)|was (?:looking|hunting) for": 0.45,
-        r"(?:there BE (?:no|not an?)|there DONT be an?) FEW"
+        r"STARTno (?:\w+ )?(?:button|link|option|way|field|box|place|menu)s? (?:for|to|here)": 0.65,
+        r"(?:there BE (?:no|not an?|not another|not any)|there DONT be an?) FEW"
         r"(?:button|link|option|way|field|box|place|menu)|nowhere to|not (?:\w+ )?anywhere": 0.65,
         r"START(?:is|are) there (?:(?:an?|any|some|no) FEW"
         r"(?:place|way|box|field|button|link|option|menu)s?|somewhere|anywhere|nowhere)": 0.55,
@@ -99,6 +100,7 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
         r"u+gh+|a+r+gh+|damn|dammit|shit|fuck\w*|wtf|for \w+(?:'s)? sake|not again": 0.65,
         r"STARTcome onEND|STARTseriously$|(?:are you|have got to be) kidding": 0.65,
         r"(?:takes?|taking|took) (?:forever|ages|too long|so long)(?! to)|(?:so|too) slow": 0.6,
+        r"(?:takes|taking) (?:a while|(?:a long|some|a (?:little )?bit(?: of)?) time)": 0.6,
         r"(?:gets?|got|getting|BE) in (?:my|the) way|(?:tripped|slowed) me (?:up|down)": 0.6,
         r"nothing (?:i (?:\w+ ){1,2})?(?:works|worked|helps|helped)|no luck": 0.65,
         r"(?:i DONT (?:like|love)|(?:not|un) ?(?:very )?helpful|bother(?:ed|s) me)": 0.55,
@@ -107,7 +109,8 @@ _WEIGHTS: dict[MomentKind, dict[str, float]] = {
     "surprise": {
         r"surpris(?:ed|ing|es)|(?:a|nasty|big) surprise|unexpected(?:ly)?|shocked": 0.7,
         r"(?:did|was|had) not expect(?:ed|ing)?|not what i (?:was )?(?:expect\w+|thought)": 0.75,
-        r"i (?:had |was |would |would have )?(?:expect|expected|expecting|assumed)": 0.6,
+        r"i (?:had |was |would have )?(?:expected|expecting|assumed)": 0.7,
+        r"i (?:would )?expect": 0.45,
         r"i thought FEW(?:would|was going to|BE free|said|had)": 0.6,
         r"(?:did not|never) (?:reali[sz]e|know (?:that|there|it|i had))": 0.55,
         r"where did FEWcome from|out of nowhere|caught me (?:off guard|out)|threw me": 0.75,

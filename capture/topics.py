@@ -9,16 +9,18 @@ _EMPTY = frozenset(
         r"\w+",
         """
         about actually after again ah aha all already also and annoying any anything anywhere are
-        aren back because been before being bit both but can cannot click clicked come confused
-        confusing could couldn did didn does doesn doing don down each else enter even expect
-        expected finally find for found from frustrating get getting give goes going good got guess
-        had happen happened happening has have help here hmm honestly how huh into isn its just
-        kind know let like little look looked looking lot make maybe mean means more much need not
-        nothing now off okay one only out over page put quite really right said see seem seems
-        should some something sort still stuck supposed sure than that the their them then there
-        these they thing think this those thought too tried try trying type ugh understand use very
-        wait want wanted was wasn way weird well were what when where which while who why will wish
-        with won work worked working works would wouldn wrong yeah yes you your
+        aren assumed back because been before being bit both but can cannot click clicked come
+        confused confusing could couldn did didn does doesn doing don down each else enter even
+        expect expected expecting finally find for found from frustrating get getting give goes
+        going good got guess had hang happen happened happening hard has have help here hmm honestly
+        how huh idea into isn its just kind know let like little look looked looking lot make maybe
+        mean means more much need not nothing now odd off okay one only out over page put quite
+        really right said say says see seem seems should show showed shown shows some something sort
+        still strange stuck suddenly supposed sure surprised tell tells than that the their them
+        then there these they thing think this those thought told too tried try trying type ugh
+        understand until use very wait want wanted was wasn way weird well were what when where
+        whether which while who whoa why will wish with won work worked working works would wouldn
+        wrong yeah yes you your
         """,
     )
 )

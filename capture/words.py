@@ -7,7 +7,8 @@ from dataclasses import dataclass
 COMMA = ","
 
 _TOKEN = re.compile(
-    r"(?P<word>[£$€]?[\w\u0300-\u036f\u0900-\u0963]{1,40}(?:['.:/-]\w{1,20}|,\d{3}){0,3}%?)"
+    r"(?P<note>\[[^\[\]\n]{1,60}\])"  # A transcriber's, such as [can't make it out].
+    r"|(?P<word>[£$€]?[\w\u0300-\u036f\u0900-\u0963]{1,40}(?:['.:/-]\w{1,20}|,\d{3}){0,3}%?)"
     r"|(?P<comma>\.{2,}|[,;:…—–，、،]|\s-\s)"
     r"|(?P<stop>[.?!。？！؟।]+|\n\s*\n)"
 )
@@ -63,6 +64,8 @@ def sentences_in(text: str) -> Iterator[Sentence]:
     after_filler = False
     for token in _TOKEN.finditer(text):
         spelling = token[0].lower()
+        if token.lastgroup == "note":
+            continue
         if token.lastgroup == "stop":
             yield from _sentence(words, Word(spelling, *token.span()))
             words = []

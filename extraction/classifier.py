@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extraction.cards import TargetSurface
-from extraction.features import Passage, features_of, in_english
+from extraction.features import Passage, features_of, in_english, names_trouble
 from inference.embeddings import Vectors
 
 Label = Literal[
@@ -38,6 +38,7 @@ TROUBLED: tuple[Label, ...] = ("trouble", "blocked", "wish", "workaround")
 WEIGHTS_FILE = Path(__file__).with_name("classifier.npz")
 
 _UNTROUBLED = frozenset(LABELS) - {"plain", *TROUBLED}
+_PHRASE_LOG_ODDS = 1.0
 _SURE = 0.5
 _SURE_OF_SURFACE = 0.7
 
@@ -79,6 +80,10 @@ class Classifier:
         features = map(features_of, passages)
         scores = np.array([np.array([*f.values()]) @ self.words[[*f]] for f in features])
         scores += vectors @ self.meaning + self.bias
+        # Reassurance is full of negations, so a complaint can look like it. Phrases know better.
+        named = [*map(names_trouble, passages)]
+        scores[named, LABELS.index("approval")] = -np.inf
+        scores[named, LABELS.index("plain")] -= _PHRASE_LOG_ODDS
         return softmax(scores[:, : len(LABELS)]), softmax(scores[:, len(LABELS) :])
 
     def save(self, path: Path) -> None:

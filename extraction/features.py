@@ -72,6 +72,10 @@ def in_english(passages: Sequence[Passage]) -> bool:
     return sum(word in _ENGLISH for word in words) >= _MIN_ENGLISH_SHARE * len(words)
 
 
+def names_trouble(passage: Passage) -> bool:
+    return any(c.weight >= HINT_BELOW and c.kind not in RESPONSES for c in cues_in(passage.text))
+
+
 def features_of(passage: Passage) -> dict[int, float]:
     """Hashed terms and their values. Patterns carry over to other products better than the very
     words do, and their larger value makes training lean on them."""

@@ -30,10 +30,11 @@ _PROBLEMS = _patterns(
     (r"where(?:'s| is| are) X", "Could not find {}"),
     (rf"\w*{_NOT} (?:seem to |even )?(?:find|see) X", "Could not find {}"),
     (r"is there (?P<x>(?:an? |some|any)[^,.?!]+)", "Looked for {}"),
-    (r"(?:looking|searching|hunting) for X", "Had to search for {}"),
+    (r"(?:looking|searching|hunting) for (?!(?:on|in|at|is|was|and) )X", "Had to search for {}"),
     (rf"how {_AM_I_TO}X", "Could not tell how to {}"),
     (r"what (?:does|do) (?P<x>[^,.?!]+?) (?:even )?mean", "Did not understand “{}”"),
-    (rf"\w*{_NOT} (?:understand|tell|figure out|work out) X", "Could not work out {}"),
+    (rf"\w*{_NOT} (?:understand|figure out) X", "Could not work out {}"),
+    (rf"(?:ca|can|could){_NOT} (?:tell|work out) (?!you\b)X", "Could not work out {}"),
     (rf"(?:\w*{_NOT} (?:know|sure)|no idea) (?=wh|how|if)X", "Unsure {}"),
     (rf"(?:did|was){_NOT} expect(?:ing)? X", "Did not expect {}"),
     (r"I (?:expected|was expecting) X", "Expected {}"),
@@ -43,7 +44,7 @@ _PROBLEMS = _patterns(
     (r"not (?:\w+ )?clear (?:to me )?(?=wh|how|if)X", "Unsure {}"),
     (r"(?:there(?:'s| is| are| was)|(?:I|we) (?:have|see)) no (?!idea|clue)X", "Found no {}"),
     (rf"(?:I|we) do{_NOT} have (?=the |an? )(?!a clue)X", "Did not have {}"),
-    (rf"it (?:does|did){_NOT} (?:say|tell me|show me|show) X", "Was not told {}"),
+    (rf"it (?:does|did){_NOT} (?:say|(?:tell|show) (?:me|you)|show) X", "Was not told {}"),
     (
         rf"{_THING} (?:keeps getting|kept getting|was|is|got) (?:rejected|refused)",
         "Had {} rejected",
@@ -72,6 +73,7 @@ _THIRD_PERSON = {
     "i'd": "they'd", "i'll": "they'll", "i am": "they are", "i was": "they were",
 }  # fmt: skip
 _FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_THIRD_PERSON, reverse=True))})\b", re.I)
+_STUTTER = re.compile(r"\b([a-z']+(?: [a-z']+)?)(?:,? \1(?![\w']))+", re.I)
 _FEELINGS = {
     "confusion": "Confused",
     "help_request": "Asked for help",
@@ -146,6 +148,7 @@ def _paraphrase(
     """The first pattern to catch something that means anything away from its sentence."""
     for moment in moments:
         quote = " ".join((moment.quote or "").replace("’", "'").split())
+        quote = _STUTTER.sub(r"\1", quote)
         for pattern, name in patterns:
             found = pattern.search(quote)
             if found and topics_in(found["x"]):

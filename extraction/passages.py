@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from capture.cues import HINT_BELOW, LOOSE_ENDS, MAX_QUOTE_CHARS, Cue, opens_clause, past_lead_in
+from capture.cues import HINT_BELOW, MAX_QUOTE_CHARS, Cue, is_loose_end, opens_clause, past_lead_in
 from capture.moments import RESPONSES
 from capture.words import COMMA, Word, sentences_in
 
@@ -23,7 +23,9 @@ def passages_in(text: str, cues: Sequence[Cue]) -> list[Span]:
     for sentence in sentences_in(text):
         for words in _pieces(sentence.words, turns):
             first = past_lead_in(words, 0, len(words) - _MIN_QUOTED_WORDS)
-            kept = (word for word in reversed(words[first:]) if word.text not in LOOSE_ENDS)
+            kept = (
+                words[i] for i in reversed(range(first, len(words))) if not is_loose_end(words, i)
+            )
             last = next(kept, words[-1])
             start, end, stop = words[first].start, last.end, sentence.stop
             if stop and last is sentence.words[-1] and stop.text[0] in "?!？！":

@@ -68,6 +68,11 @@ def test_two_problems_on_one_page_stay_apart():
     assert types_of(builder) == ["struggling_moment"] * 2
 
 
+def test_a_shared_word_of_complaint_does_not_join_two_problems():
+    builder = task().say(5, "I can't tell when the kitchen closes.")
+    assert len(cards_of(builder.say(9, "Ugh, a deposit, and they only tell me now."))) == 2
+
+
 def test_a_problem_retold_in_the_debrief_is_not_counted_twice():
     builder = debrief(task().say(5, "I can't find the vegan menu."))
     builder.ask(100, "How was that?").say(105, "I couldn't find the vegan menu.")
@@ -157,6 +162,8 @@ def test_a_doubtful_transcription_is_flagged_and_trusted_less():
         ("The search box doesn't work.", "Could not get the search box to work"),
         ("There's no button for high chairs.", "Found no button for high chairs"),
         ("It's not clear to me which table is mine.", "Unsure which table is theirs"),
+        ("It doesn't tell you the, the price.", "Was not told the price"),
+        ("I'm not sure how many chairs I I need.", "Unsure how many chairs they need"),
         ("It won't let me pick Sunday.", "Was not able to pick Sunday"),
     ],
 )

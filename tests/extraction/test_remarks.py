@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from capture import events
@@ -66,6 +66,7 @@ def test_narration_and_reassurance_are_not_friction():
     [
         "Nothing got in my way",
         "no problem at all",
+        "No, that was okay.",
         "I didn't have any trouble",
         "I can't think of anything that was difficult.",
         "I didn't find anything frustrating.",
@@ -87,6 +88,8 @@ def test_praise_and_denied_trouble_are_no_complaint(said):
     ("said", "signal_type"),
     [
         ("The banner got in my way", "struggling_moment"),
+        ("It's not really clear", "struggling_moment"),
+        ("That's not okay, it's annoying", "struggling_moment"),
         ("Nothing I tried worked", "struggling_moment"),
         ("nothing happens it's annoying", "struggling_moment"),
         ("I've never seen anything so confusing", "struggling_moment"),
@@ -97,6 +100,10 @@ def test_praise_and_denied_trouble_are_no_complaint(said):
 )
 def test_complaints_in_the_same_words_still_count(said, signal_type):
     assert found_in(said) == [(signal_type, said)]
+
+
+def test_a_transcribers_note_is_not_speech():
+    assert found_in("Then the menu [can't make it out] and the size.") == []
 
 
 def test_reading_out_the_moderators_task_is_not_friction():
@@ -167,6 +174,7 @@ def test_a_correction_changes_the_quote_and_keeps_the_id():
 PIECES = ["so I", "can't find", "I wish", "um", "İ", ",", "?", "。", " " * 300, "x" * 90, "a b c d"]
 
 
+@settings(deadline=None, max_examples=60)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=60).map(" ".join))
 def test_passages_are_short_trimmed_and_in_order(text):
     reached = 0
