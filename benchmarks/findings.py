@@ -31,7 +31,7 @@ from thinkaloud.findings import embed_new_cards, regroup
 from thinkaloud.store import Store
 
 STUDIES, PARTICIPANTS = 20, 12
-WORDINGS = ("tuning", "tuning 2", "held out")
+WORDINGS = ("tuning", "tuning 2", "tuning 3", "held out")
 CARDS, CARDS_EACH = 10_000, 20
 SURVEY_QUESTIONS = (
     "hinderances",
@@ -92,7 +92,7 @@ def _study(people: Sequence[Shopper], show: bool) -> dict[str, Counter[str]]:
     with empty_store() as store:
         for shopper in people:
             cards |= {card.id: card for card in add(store, shopper.record)}
-            findings = grouped(store, shopper.record.study)
+        findings = grouped(store, people[0].record.study)
     subjects = subjects_of(findings, cards, people)
     for finding in findings if show else ():
         print(f"    {finding.title} ({finding.frequency}) {dict(subjects[finding.id])}")

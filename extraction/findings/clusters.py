@@ -33,6 +33,15 @@ class Cluster:
 
 def merge_alike(settled: Sequence[Cluster], new: Sequence[Cluster]) -> list[Cluster]:
     """Two settled clusters are compared only when something new has joined one of them."""
+    sizes = {cluster: cluster.profile.size for cluster in settled}
+    merged = _merge_neighbours(settled, new)
+    # Where many say the same, they were all of each other's neighbours, and hid the rest.
+    untouched = [cluster for cluster in merged if sizes.get(cluster) == cluster.profile.size]
+    grown = [cluster for cluster in merged if sizes.get(cluster) != cluster.profile.size]
+    return _merge_neighbours(untouched, grown)
+
+
+def _merge_neighbours(settled: Sequence[Cluster], new: Sequence[Cluster]) -> list[Cluster]:
     merging = _Merging([*settled, *new])
     profiles = [cluster.profile for cluster in (*settled, *new)]
     for index, near in enumerate(neighbours(profiles[len(settled) :], profiles), len(settled)):

@@ -29,7 +29,7 @@ NEAREST = 0.35
 SAME_PAGE = 0.33
 """There are only so many things to say of one page, so the same words mean more."""
 OTHER_PAGE = -0.2
-RECALLED = 0.2
+RECALLED = 0.25
 """One was said away from any page, as in a debrief."""
 SAME_NEXT_STEP = 0.08
 NAMES_A_CONTROL = 0.1

@@ -36,7 +36,7 @@ _VERB = re.compile(
 )
 _PARTICLES = frozenset({"off", "up", "out", "down"})
 _NO_THING = subjects_in(
-    "point moment part reason second minute couple fact case rest example instance things friend "
+    "point moment part reason second minute couple fact case rest example instance things next "
     "two three four five six seven eight nine ten fatto punto momento roba volta senso tuo stesso"
 )
 _ENDS_A_NAME = FURNITURE | {"page"}

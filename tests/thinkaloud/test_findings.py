@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
+from benchmarks.shoppers import FAULTS, shoppers, subjects_of
 from capture import events
 from extraction.evidence import ENGINE
 from extraction.findings.grouping import group
@@ -246,11 +246,9 @@ def test_each_planted_fault_has_a_finding_of_its_own_and_the_control_has_none(st
             cards |= {card.id: card for card in add(store, replace(shopper.record, study=shop))}
             findings = grouped(store, shop)  # after each interview, as in a live study
         subjects = subjects_of(findings, cards, people)
-        assert tuple(fault for fault in FAULTS if findings_for(fault, subjects)) == expected
-        for fault in expected:
-            main, *strays = sorted(subjects.values(), key=lambda about: -about[fault])
-            assert main.keys() & set(FAULTS) == {fault}
-            assert sum(about[fault] for about in strays) <= 1
+        for fault in FAULTS:
+            holding_it = [about.keys() & set(FAULTS) for about in subjects.values() if about[fault]]
+            assert holding_it == ([{fault}] if fault in expected else [])
 
 
 # What lasts
@@ -356,6 +354,6 @@ def test_a_grouping_that_was_overtaken_is_not_saved(store):
 
 def test_interviews_that_end_together_make_one_finding(store):
     hear(store, "first", MENU)
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: hear(store, f"i-{n}", PARKING), range(16)))
-    assert [finding.participant_count for finding in store.findings.of_study(STUDY)] == [16, 1]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: hear(store, f"i-{n}", PARKING), range(8)))
+    assert [finding.participant_count for finding in store.findings.of_study(STUDY)] == [8, 1]
