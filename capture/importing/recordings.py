@@ -123,7 +123,7 @@ def _samples(path: Path, layout: str) -> Iterator[bytes]:
                 yield from (part.to_ndarray().tobytes() for part in resampler.resample(frame))
             if resampler:
                 yield from (part.to_ndarray().tobytes() for part in resampler.resample(None))
-    except av.FFmpegError:
+    except (av.FFmpegError, OSError):  # A damaged header can send it to seek before the start.
         raise NotATranscript(
             "It is neither text nor a recording that can be played. It may be damaged."
         ) from None

@@ -5,8 +5,8 @@ from playwright.async_api import expect
 from capture import events
 from extraction.report import render_reports
 from tests.support.browser import chromium
-from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
+from tests.support.studies import card_on
 
 AUDIO = "my audio #1.wav"
 PLAYED = """() => {
@@ -20,7 +20,9 @@ async def test_a_quote_plays_from_disk_between_its_own_times(tmp_path):
     builder.say(20, "I can't find the menu", seconds=0.6)
     record = builder.add(25, events.ParticipantSaid("And so on.", 29_000)).build()
     report = tmp_path / "report.html"
-    html = render_reports(record, extract_evidence(record), audio=AUDIO)["report.html"]
+    html = render_reports(record, [card_on(record, timestamp_ms=20_000)], audio=AUDIO)[
+        "report.html"
+    ]
     report.write_text(html, encoding="utf-8")
     with wave.open(str(tmp_path / AUDIO), "wb") as audio:
         audio.setparams((1, 2, 16_000, 0, "NONE", ""))

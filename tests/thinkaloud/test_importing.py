@@ -11,11 +11,16 @@ from capture.events import AssistantSaid, ParticipantSaid, TranscriptCorrected
 from capture.importing import recordings
 from capture.importing.lines import Line, NotATranscript, Unreadable
 from capture.importing.voices import told_apart
+from extraction.report import interview_json
+from extraction.runs import Run
 from studies.loader import parse_script
 from tests.support import speech
 from tests.support.app import thinkaloud
+from tests.support.embeddings import extract_evidence
+from thinkaloud.cli.intake import Intake
 from thinkaloud.errors import BadInput
 from thinkaloud.importing import Choices, import_file
+from thinkaloud.settings import Settings
 from thinkaloud.store import Store
 
 TALK = """Ann: I can't find my notes, this is so confusing. What were you trying to do?
@@ -187,7 +192,16 @@ def test_recordings_without_speech_or_past_the_limit_are_refused(store, tmp_path
     assert not (store.folder / "media").exists()
 
 
-def test_the_command_goes_on_past_bad_files_and_takes_a_correction(tmp_path):
+@pytest.mark.parametrize("rate", [1, 1_040_283_392])
+def test_a_recording_with_a_wild_sample_rate_is_refused(store, tmp_path, rate):
+    with wave.open(str(tmp_path / "wild.wav"), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(speech.silence(1))
+    with pytest.raises(Unreadable, match="sample rate"):
+        import_file(store, tmp_path / "wild.wav", Choices(), deaf)
+
+
+def test_the_command_goes_on_past_bad_files(tmp_path):
     files = {
         "p10.txt": "Fine, that was easy.",
         "p2.txt": TALK,
@@ -214,9 +228,14 @@ def test_the_command_goes_on_past_bad_files_and_takes_a_correction(tmp_path):
     in_findings = {id for finding in printed["findings"] for id in finding["evidence_ids"]}
     assert in_findings & {card["id"] for card in talk["evidence"]}
 
-    result = thinkaloud("extract", talk["id"], "--interviewer", "Bo", "--json", cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert spoken_by(json.loads(result.stdout)["interviews"][0]) == {"Ann"}
+
+def test_a_correction_by_id_moves_the_evidence_to_the_other_speaker(store):
+    record = imported(store).record
+    store.evidence.replace(record, extract_evidence(record), Run("test"))
+    Intake(store, Settings(), Choices(interviewers=("Bo",))).take(record.id)
+    assert store.interviews.awaiting_extraction() == [record.id]
+    record = store.interviews.get(record.id).record
+    assert spoken_by(interview_json(record, extract_evidence(record), None)) == {"Ann"}
 
 
 def spoken_by(interview):
