@@ -1,7 +1,7 @@
 """Bytes under keys such as `media/ID/audio/NAME`. A blob is whole or absent, never half written."""
 
 import os
-import secrets
+import random
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -54,8 +54,10 @@ class FolderBlobs:
         self.place = str(folder)
 
     def put(self, key: str, content: bytes) -> None:
-        with self.writing(key) as file:
-            file.write(content)
+        with _draft_of(f"{self.place}/{key}") as descriptor:
+            left = memoryview(content)
+            while left:
+                left = left[os.write(descriptor, left) :]
 
     def writing(self, key: str) -> AbstractContextManager[BinaryIO]:
         return replacing(f"{self.place}/{key}")
@@ -113,19 +115,26 @@ class FolderBlobs:
 
 @contextmanager
 def replacing(path: Path | str) -> Iterator[BinaryIO]:
-    """Runs once a second for each interview, so it does without `pathlib` and `tempfile`."""
+    with _draft_of(path) as descriptor, os.fdopen(descriptor, "wb", closefd=False) as file:
+        yield file
+
+
+@contextmanager
+def _draft_of(path: Path | str) -> Iterator[int]:
+    """Runs once a second for each interview, so it makes no system call that it can spare."""
     folder, name = os.path.split(path)
-    draft = f"{folder or '.'}/.{name[:110]}.{secrets.token_hex(6)}.part"
+    draft = f"{folder or '.'}/.{name[:110]}.{random.getrandbits(48):x}.part"
     try:
         descriptor = os.open(draft, _NEW_FILE, 0o600)
     except FileNotFoundError:
         Path(folder).mkdir(parents=True, exist_ok=True)
         descriptor = os.open(draft, _NEW_FILE, 0o600)
     try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
+        try:
+            yield descriptor
             os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
         os.replace(draft, path)  # noqa: PTH105
     except BaseException:
         Path(draft).unlink(missing_ok=True)
