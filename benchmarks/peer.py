@@ -164,7 +164,7 @@ async def compare(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--interviews", type=int, default=100)
+    parser.add_argument("--interviews", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=60, help="how long each side is measured")
     parser.add_argument("--frame-ms", type=int, default=100, help="the widget sends 100")
     parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))

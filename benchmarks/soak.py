@@ -1,6 +1,7 @@
 """Holds many realtime interviews on one server, through tasks and debriefs, and reports by minute.
 
 Usage: python -m benchmarks.soak --interviews 200 --minutes 20
+That run records 8 GB of audio in the temporary folder, and removes it at the end.
 """
 
 import argparse
@@ -48,6 +49,7 @@ def describe_times(tally, since=(0, 0)):
 async def watch(meter, tally, minutes, readings):
     for minute in range(math.ceil(minutes)):
         since = len(tally.added_ms), len(tally.advance_ms)
+        known_errors = len(tally.errors)
         await asyncio.sleep(60 * min(1, minutes - minute))
         cores, megabytes = meter.cores(), await meter.megabytes()
         readings.append((cores, megabytes))
@@ -56,6 +58,7 @@ async def watch(meter, tally, minutes, readings):
             f"{len(tally.errors)} errors; {describe_times(tally, since)}",
             flush=True,
         )
+        list_errors(tally.errors[known_errors:])
 
 
 def summarize(tally, readings):
@@ -67,9 +70,11 @@ def summarize(tally, readings):
         if len(warm := megabytes[WARM_MINUTES - 1 :]) > 1:
             slope = np.polyfit(range(len(warm)), warm, 1)[0]
             print(f"Memory from minute {WARM_MINUTES}: {warm[0]:.0f} MB, {slope:+.2f} MB a minute")
-    print(f"Errors, fallbacks and gaps: {len(tally.errors)}")
-    for error, count in Counter(tally.errors).most_common(10):
-        print(f"  {count} x {error}")
+
+
+def list_errors(errors):
+    for error, count in Counter(errors).most_common(10):
+        print(f"  {count} x {error}", flush=True)
 
 
 async def hold(server, options, tally, readings):
@@ -92,10 +97,11 @@ async def soak(options):
             with suppress(asyncio.CancelledError):  # Ctrl-C still gives the figures so far.
                 await hold(server, options, tally, readings)
             server.kill()
+            summarize(tally, readings)
             audio_s, faults = audit(server)
-    tally.errors += faults
-    summarize(tally, readings)
-    print(f"Audio stored: {audio_s / 60:.0f} minutes")
+            print(f"Audio stored: {audio_s / 60:.0f} minutes")
+            print(f"Errors, fallbacks and gaps: {len(tally.errors + faults)}", flush=True)
+            list_errors(tally.errors + faults)
 
 
 def main():

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 
 from capture import events
+from inference.interfaces import MICROPHONE_BYTES_PER_MS
 from tests.support.app import running
 from thinkaloud.store import Store
 
@@ -70,14 +71,14 @@ async def calling(callers, over_s):
 
 def audit(server):
     """The seconds of audio that were stored, and each fallback or gap in the records."""
-    audio_ms, faults = 0, []
+    faults = []
     with closing(Store.open(server.data)) as store:
         for interview_id in store.interviews.running():
             record = store.interviews.get(interview_id).record
-            audio_ms += sum(c.end_ms - c.t_ms for c in store.files.audio(interview_id))
             faults += [f"fallback: {each.event.cause}" for each in record.of(events.FellBack)]
             faults += [f"gap: {each.event.cause}" for each in record.of(events.CaptureGap)]
-    return audio_ms / 1000, faults
+    audio_bytes = sum(path.stat().st_size for path in server.data.glob("media/*/audio/*.pcm"))
+    return audio_bytes / MICROPHONE_BYTES_PER_MS / 1000, faults
 
 
 def percentile(values, rank):

@@ -8,15 +8,15 @@ from typing import Any
 
 _SWITCH_INTERVAL_S = 0.001
 """The longest that a busy thread keeps the loop waiting. Python's own is 5 ms, at every call."""
-_COLLECT_AFTER = (700, 3, 100)
-"""Often for young objects, so that each pause is a few milliseconds, and seldom for the rest."""
+_YOUNG_OBJECTS = 20_000
+"""With Python's 700, collecting took a seventh of a busy loop. More would keep dead audio."""
 
 
 def run_server(main: Coroutine[Any, Any, None]) -> None:
     """Call it once the models are loaded: what exists by then is never searched for garbage."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(*_COLLECT_AFTER)
+    gc.set_threshold(_YOUNG_OBJECTS)
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     if sys.platform == "win32":
         asyncio.run(main)
