@@ -24,7 +24,9 @@ from tests.support.quick_openai import quick_openai
 
 PIPECAT = "1.15.0"
 BOT = Path(__file__).parent / "load" / "pipecat_bot.py"
-STUDY = {"segments": [{"id": "talk", "mode": "talk"}]}
+THANKS = {"id": "thanks", "mode": "speak", "speak_text": "Thank you."}
+STUDY = {"segments": [{"id": "talk", "mode": "talk"}, THANKS]}
+"""Nobody reaches the last segment, in which the server would start its extraction worker."""
 TURN_S = 15.03
 """Callers join over about one question and answer, so that they are out of step."""
 PROCESSES = 4

@@ -27,7 +27,7 @@ _FAINTEST_DB = -75
 
 _STREAMS_A_RUN = 64
 _CROWD = 10
-_GATHER_S = 0.03
+_GATHER_S = 0.07
 """In a crowd, a frame waits this long for others to share its run."""
 
 Score = tuple[float, float]
