@@ -33,7 +33,7 @@ text to the quotes and found fewer of the coded problems."""
 DOUBT = 0.9
 TROUBLE_SHARE = 0.15
 OTHER_THRESHOLD = 0.38
-"""Outside English: chosen to quote under 30% of HERITRACE's Italian, cross-validated."""
+"""Outside English: chosen to quote about 30% of HERITRACE's Italian, cross-validated."""
 _THRESHOLDS = [step / 100 for step in range(10, 100)]
 _MIN_SIGHTINGS = 3
 _MAX_BOOST = 12
