@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import errno
 import io
 import json
 import uuid
@@ -16,6 +17,7 @@ from tests.support.chat import Error, Reply
 from tests.support.vision import Move, data_of, fields_of, playing, workspace_with_model
 from tests.support.workspace import client_of, open_workspace, with_key
 from thinkaloud.api import simulation
+from thinkaloud.workspace import Workspace
 
 FRAME = png()
 POWER = {"name": "zap_power", "description": "Quux the set on", "resolver_hint": "Xyzzy, not mute"}
@@ -194,6 +196,42 @@ async def test_a_resent_turn_gets_the_stored_decision_even_after_the_end(tmp_pat
         rest = await api.read("?after_index=0")
     assert ([row["turn_index"] for row in page["turns"]], page["has_more"]) == ([0], True)
     assert ([row["frame_age_ms"] for row in rest["turns"]], rest["has_more"]) == ([5], False)
+
+
+async def test_a_turn_resent_to_another_node_meanwhile_gets_one_decision(tmp_path):
+    felt = {"sentiment": "Neutral", "felt_intensity": "mild", "noticed": [], "intent": None}
+    slow = Reply(felt | {"comment": "Slow.", "status": "continue"}, stall_at="")
+    thinking = asyncio.Event()
+
+    def think_slowly(request):
+        thinking.set()
+        return slow
+
+    async with api_with(tmp_path, think_slowly, playing(FINISH)) as api:
+        node = Workspace(api.workspace.store, api.workspace.settings)
+        async with client_of(node, with_key(node)) as client:
+            other = Api(client, node)
+            other.session = api.session
+            first = asyncio.create_task(api.turn(0))
+            await thinking.wait()
+            resent = await other.turn(0)
+            slow.go_on.set()
+            assert await first == resent
+        assert [row["decision"]["comment"] for row in (await api.read())["turns"]] == ["Lovely."]
+
+
+async def test_a_frame_that_cannot_be_kept_costs_a_warning_and_not_the_turn(tmp_path, monkeypatch):
+    def full(*frame):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    async with api_with(tmp_path, playing(SWITCH_ON), observation_retention="30d") as api:
+        monkeypatch.setattr(api.workspace.store.frames, "put", full)
+        status, reply = await api.turn(0)
+        assert (status, reply["warnings"]) == (
+            200,
+            ["The disk is full, so the frame was not kept."],
+        )
+        assert [row["observation_url"] for row in (await api.read())["turns"]] == [None]
 
 
 async def test_a_session_closed_while_the_model_thinks_gains_no_turn(tmp_path):

@@ -190,7 +190,7 @@ class TurnReply:
     session_status: str
     usage: dict[str, Any]
     warnings: list[str]
-    """About action labels that may leak hidden state."""
+    """About action labels that may leak hidden state, or a frame that could not be kept."""
 
 
 @dataclass(frozen=True)

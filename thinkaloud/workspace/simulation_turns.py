@@ -1,10 +1,16 @@
-"""One turn of the decide-only API. A turn that fails records nothing."""
+"""One turn of the decide-only API. A turn that fails records nothing.
+
+A resend waits for the turn that it repeats, and gets that one's decision. On another node it cannot
+wait, so both decide: the store takes the first, and both answer with that.
+"""
 
 import asyncio
 import hashlib
+import logging
 import threading
 import time
 import uuid
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -16,16 +22,25 @@ from simulation.leaks import leak_warnings
 from simulation.turns import Task, Turn, session_status
 from simulation.vision import PersonaRefused
 from thinkaloud.errors import BadInput
+from thinkaloud.store.outages import explain, trouble
 from thinkaloud.store.sessions import StoredSession, StoredTurn
 from thinkaloud.workspace.errors import Conflict, Refusal
 from thinkaloud.workspace.operations import Area
-from thinkaloud.workspace.simulation_shapes import NewPerson, NewSession, NewTurn, TurnReply
+from thinkaloud.workspace.simulation_shapes import (
+    NewPerson,
+    NewSession,
+    NewTurn,
+    Retention,
+    TurnReply,
+)
 
 if TYPE_CHECKING:
     from thinkaloud.rehearsal.casting import Cast
     from thinkaloud.workspace import Workspace
 
 _FRAMES_LAST = {"30d": timedelta(days=30), "90d": timedelta(days=90)}
+
+log = logging.getLogger(__name__)
 
 
 class TooLarge(Refusal):
@@ -44,18 +59,22 @@ class SimulationTurns(Area):
         self._deciding: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def take(self, given: NewTurn) -> TurnReply:
-        # A resend waits for the turn that it repeats, and then gets that one's decision.
         async with self._deciding.setdefault(given.session_id, asyncio.Lock()):
-            session = await asyncio.to_thread(self._workspace.simulation.stored, given.session_id)
-            earlier = await asyncio.to_thread(self._store.sessions.turns, session.id)
-            if earlier and given.turn_index == earlier[-1].turn.index:
-                if earlier[-1].request_sha256 != _digest(given):
-                    raise _mismatch(session)
-                return _reply(given, earlier[-1], session.status)
-            _check_is_next(session, given.turn_index)
-            return await self._decide(session, [each.turn for each in earlier], given)
+            session, earlier = await asyncio.to_thread(self._so_far, given.session_id)
+            if session.status == "open" and given.turn_index == session.turn_count:
+                if reply := await self._decide(session, [each.turn for each in earlier], given):
+                    return reply
+                session, earlier = await asyncio.to_thread(self._so_far, given.session_id)
+            return _repeated(given, session, earlier)
 
-    async def _decide(self, session: StoredSession, turns: list[Turn], given: NewTurn) -> TurnReply:
+    def _so_far(self, session_id: str) -> tuple[StoredSession, list[StoredTurn]]:
+        session = self._workspace.simulation.stored(session_id)
+        return session, self._store.sessions.turns(session.id, limit=session.turn_count)
+
+    async def _decide(
+        self, session: StoredSession, turns: list[Turn], given: NewTurn
+    ) -> TurnReply | None:
+        """None if the session was closed, or took another turn, while the model thought."""
         observation = await asyncio.to_thread(_observation, given)
         cast, setup = await asyncio.to_thread(self._loaded), NewSession(**session.request)
         deciding = Session(
@@ -87,19 +106,23 @@ class SimulationTurns(Area):
         }
         new = StoredTurn(str(uuid.uuid4()), datetime.now(UTC), _digest(given), turn, facts)
         status = session_status([*turns, turn], setup.max_turns)
-        await asyncio.to_thread(self._keep, session.id, new, status, frame, setup)
-        return _reply(given, new, status)
+        retention = setup.observation_retention or "none"
+        return await asyncio.to_thread(self._keep, given, new, status, frame, retention)
 
     def _keep(
-        self, session_id: str, new: StoredTurn, status: str, frame: Frame, setup: NewSession
-    ) -> None:
-        retention = setup.observation_retention or "none"
-        if not self._store.sessions.add_turn(session_id, new, status, _FRAMES_LAST.get(retention)):
-            session = self._workspace.simulation.stored(session_id)
-            _check_is_next(session, new.turn.index)  # It was closed while the model thought.
-            raise _mismatch(session)
-        if retention != "none":
-            self._store.frames.put(session_id, new.turn.index, frame.png)
+        self, given: NewTurn, new: StoredTurn, status: str, frame: Frame, retention: Retention
+    ) -> TurnReply | None:
+        store, reply = self._store, _reply(given, new, status)
+        if not store.sessions.add_turn(given.session_id, new, status, _FRAMES_LAST.get(retention)):
+            return None
+        try:
+            if retention != "none":
+                store.frames.put(given.session_id, new.turn.index, frame.png)
+        except OSError as error:  # The turn is recorded by now, so it must not seem to have failed.
+            log.warning("A frame was not kept. %s", explain(error) or error)
+            warning = f"{trouble(error) or 'Storage failed'}, so the frame was not kept."
+            return replace(reply, warnings=[*reply.warnings, warning])
+        return reply
 
     def _loaded(self) -> "Cast":
         with self._loading:
@@ -109,17 +132,16 @@ class SimulationTurns(Area):
             return self._cast
 
 
-def _check_is_next(session: StoredSession, turn_index: int) -> None:
-    if session.status != "open":
+def _repeated(given: NewTurn, session: StoredSession, earlier: list[StoredTurn]) -> TurnReply:
+    """A turn that is not the next one must be the latest one again."""
+    if earlier and given.turn_index == earlier[-1].turn.index:
+        if earlier[-1].request_sha256 == _digest(given):
+            return _reply(given, earlier[-1], session.status)
+    elif session.status != "open":
         message = f"This session has ended, as {session.status}."
         raise Conflict("session_not_open", message, session_status=session.status)
-    if turn_index != session.turn_count:
-        raise _mismatch(session)
-
-
-def _mismatch(session: StoredSession) -> Conflict:
     message = f"The next turn_index is {session.turn_count}."
-    return Conflict("turn_index_mismatch", message, expected_turn_index=session.turn_count)
+    raise Conflict("turn_index_mismatch", message, expected_turn_index=session.turn_count)
 
 
 def _observation(given: NewTurn) -> Observation:
