@@ -1,6 +1,7 @@
 """Recordings are imported after the request has been answered."""
 
 import asyncio
+import errno
 import html
 import io
 import threading
@@ -103,6 +104,29 @@ async def test_a_server_that_stops_or_dies_leaves_word_of_it(workspace, gate, mo
     monkeypatch.setattr(stored, "KEPT", timedelta(0))
     workspace.care.erase_overdue()
     assert workspace.uploads.list() == []
+
+
+async def test_what_became_of_it_is_stored_once_the_store_is_back(workspace, gate, monkeypatch):
+    note, outages = workspace.store.uploads.note, [OSError(errno.ENOSPC, "No space left")]
+
+    def failing_at_the_end(upload):
+        if outages and not upload.under_way:
+            raise outages.pop()
+        return note(upload)
+
+    monkeypatch.setattr(workspace.store.uploads, "note", failing_at_the_end)
+    async with half_way(workspace):
+        gate.opened.set()
+        await workspace.uploads.finish()
+    assert ([each.status for each in workspace.uploads.list()], outages) == (["imported"], [])
+
+
+async def test_a_node_that_does_no_chores_clears_the_upload_that_it_died_with(workspace):
+    (left := workspace.store.folder / "scratch-left").mkdir()
+    (left / "in-use.lock").touch()
+    (left / "upload").write_bytes(recording())
+    async with client_of(workspace):
+        assert not left.exists()
 
 
 async def test_the_api_answers_at_once_and_later_names_the_interview(workspace, gate):

@@ -36,5 +36,6 @@ def add_routes(app: web.Application, workspace: Workspace) -> None:
 
     app.add_routes([web.get(f"{PREFIX}/openapi.json", openapi)])
     app.add_routes(endpoint.as_route() for endpoint in endpoints)
+    app.on_startup.append(lambda _: workspace.uploads.clear_abandoned())
     app.on_cleanup.append(lambda _: workspace.uploads.stop())
     simulation.add_frames_and_limits(app)

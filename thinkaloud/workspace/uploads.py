@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from thinkaloud.errors import Failure
+from thinkaloud.store.outages import explain
 from thinkaloud.store.uploads import Upload
 from thinkaloud.workspace.errors import NotFound
 from thinkaloud.workspace.operations import Area, operation
@@ -63,6 +64,10 @@ class Uploads(Area):
         task.add_done_callback(self._following.pop)
         return upload
 
+    async def clear_abandoned(self) -> None:
+        """A file stays on the node that died with it, where no other node's chores can reach."""
+        await asyncio.to_thread(self._store.files.remove_abandoned_scratch)
+
     async def stop(self) -> None:
         for job in self._following.values():
             job.unwanted.set()
@@ -73,15 +78,24 @@ class Uploads(Area):
 
     async def _follow(self, job: "_Import", scratch: ExitStack) -> None:
         with scratch:
-            running, done = asyncio.wrap_future(self._worker.submit(job.run)), False
-            while not done:
-                await asyncio.wait([running], timeout=NOTE_EVERY_S)
-                done = running.done()
-                try:
-                    if not await asyncio.to_thread(self._store.uploads.note, job.upload):
-                        job.unwanted.set()
-                except Exception:
-                    log.exception("The progress of upload %s was not stored", job.upload.id)
+            running = asyncio.wrap_future(self._worker.submit(job.run))
+            while not (await asyncio.wait([running], timeout=NOTE_EVERY_S))[0]:
+                await self._note(job)
+        # Without this last note, the list would say that the server had died.
+        while not await self._note(job) and not job.unwanted.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(NOTE_EVERY_S)
+
+    async def _note(self, job: "_Import") -> bool:
+        """False if the store is away, so that another try may work."""
+        try:
+            if not await asyncio.to_thread(self._store.uploads.note, job.upload):
+                job.unwanted.set()
+        except Exception as error:
+            if outage := explain(error):
+                log.warning("The progress of upload %s was not stored. %s", job.upload.id, outage)
+                return False
+            log.exception("The progress of upload %s was not stored", job.upload.id)
+        return True
 
 
 class _Unwanted(Exception):
