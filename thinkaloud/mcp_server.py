@@ -1,5 +1,6 @@
 """The operations that are declared as tools, over MCP on standard input and output."""
 
+import asyncio
 import json
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from thinkaloud.errors import Failure
 from thinkaloud.workspace import Workspace
 from thinkaloud.workspace.operations import Operation, operations_of
+from thinkaloud.workspace.upkeep import do_chores, is_served
 
 INSTRUCTIONS = (
     "thinkaloud holds user-research studies, their interviews, evidence cards and findings. "
@@ -23,6 +25,7 @@ INSTRUCTIONS = (
 
 def create_server(workspace: Workspace) -> Server[Any]:
     tools = {each.name: each for each in operations_of(workspace) if each.tool}
+    catching_up = asyncio.Lock()
 
     async def list_tools(
         context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
@@ -40,11 +43,14 @@ def create_server(workspace: Workspace) -> Server[Any]:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
             return _result(" ".join(faults), is_error=True)
         try:
+            if tool.name == "rehearsals_results":
+                async with catching_up:
+                    await asyncio.to_thread(_catch_up, workspace)
             value = await tool.call(arguments)
         except Failure as failure:
             return _result(str(failure), is_error=True)
         text = TypeAdapter(tool.returns).dump_json(value).decode()
-        return _result(text if tool.scope.startswith("studies:") else _as_data(text))
+        return _result(text if tool.name.startswith("studies_") else _as_data(text))
 
     return Server(
         "thinkaloud",
@@ -61,15 +67,22 @@ async def serve_stdio(workspace: Workspace) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
+def _catch_up(workspace: Workspace) -> None:
+    """With no server, nothing else would extract a rehearsal's evidence while the agent waits."""
+    if workspace.store.chores.due() and not is_served(workspace.store):
+        do_chores(workspace)
+
+
 def _tool(operation: Operation) -> types.Tool:
+    works_a_site = operation.name == "rehearsals_start"  # It may press Delete or Pay there.
     return types.Tool(
         name=operation.name,
         description=operation.description,
         input_schema=operation.takes.model_json_schema(),
         annotations=types.ToolAnnotations(
             read_only_hint=operation.scope.endswith(":read"),
-            destructive_hint=False,
-            open_world_hint=operation.scope == "findings:send",
+            destructive_hint=works_a_site,
+            open_world_hint=works_a_site or operation.scope == "findings:send",
         ),
     )
 
