@@ -20,6 +20,7 @@ DELIVERY_STATES = {
     "accepted": "Accepted",
     "in_progress": "In progress",
     "completed": "Completed",
+    "fixed": "Fixed",
     "declined": "Declined",
     "duplicate": "Duplicate",
 }

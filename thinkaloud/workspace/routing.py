@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
@@ -193,8 +193,12 @@ class Routing(Area):
                 move(connection, delivery, "researcher", "Marked fixed by hand", **marked)
         return self.delivery(finding.id)
 
-    def states(self, finding_ids: Collection[str]) -> dict[str, DeliveryState]:
-        known = {d.finding: d.shown_state for d in reversed(self._store.deliveries.of(finding_ids))}
+    def states(self, finding_ids: Collection[str]) -> dict[str, DeliveryState | Literal["fixed"]]:
+        """`fixed` is by hand, which no tracker has called completed."""
+        known: dict[str, DeliveryState | Literal["fixed"]] = {
+            each.finding: "fixed" if each.fixed_by_hand else each.state
+            for each in reversed(self._store.deliveries.of(finding_ids))
+        }
         return {id: known.get(id, "not_sent") for id in finding_ids}
 
     def sync(self) -> list[Delivery]:
