@@ -1,6 +1,7 @@
 """Finds and starts the machine's Chromium, with Playwright from the `browser` extra."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import AsyncIterator
@@ -56,6 +57,11 @@ async def launched(**options: Any) -> AsyncIterator["async_api.Browser"]:
         try:
             browser = await playwright.chromium.launch(executable_path=program, **options)
         except Error as error:
+            if re.search("X ?Server", error.message, re.IGNORECASE):
+                raise NoBrowserError(
+                    "There is no display to show the browser on. Leave out --headed, or run the "
+                    "command under `xvfb-run`."
+                ) from None
             raise NoBrowserError(
                 f"{program} did not start: {error.message.splitlines()[0]}. If libraries are "
                 f"missing, `{sys.executable} -m playwright install-deps chromium` installs them. "

@@ -134,7 +134,7 @@ async def test_a_rehearsal_shows_its_progress_and_then_its_report(page, workspac
     """The participants are left out: they are slow, and have tests of their own."""
     may_finish = threading.Event()
 
-    def run(store, rehearsal_id, plan, cast, tell):
+    def run(store, rehearsal_id, plan, *_):
         store.rehearsals.update(rehearsal_id, finished=1, activity=f"S2 opened {plan.url}")
         may_finish.wait(60)
 
@@ -263,6 +263,10 @@ async def test_a_finding_is_split_merged_renamed_exported_and_marked_fixed(page,
     assert exported.startswith("# The code field is hidden")
     await press(page, "Mark fixed")
     await expect(page.get_by_text("Since the fix, nobody has reached this page")).to_be_visible()
+    await expect(page.get_by_role("region", name="Delivery").locator(".tag")).to_have_text("Fixed")
+    await page.goto("/findings")
+    row = page.get_by_role("row", name="The code field is hidden")
+    await expect(row.locator(".tag")).to_have_text("Fixed")
 
 
 async def test_a_recurrence_is_shown_with_its_denominator_and_confirmed(page, workspace):

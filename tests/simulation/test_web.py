@@ -1,11 +1,14 @@
 """The browser driver, on pages served from loopback."""
 
+import sys
+
 import pytest
 import pytest_asyncio
 from aiohttp import web as http
 from aiohttp.test_utils import TestServer
 
 from simulation import web
+from simulation.chromium import NoBrowserError
 from simulation.deciding import Match
 from simulation.driver import BrokenEnvironment, walk
 from simulation.web import WebEnvironment
@@ -192,6 +195,15 @@ async def test_software_webgl_is_drawn_and_a_blank_canvas_is_explained(show):
     await show.page.evaluate("paint(1, 1, 1, 1)")
     with pytest.raises(BrokenEnvironment, match=r"canvas .* is blank.*--headed.*--software-webgl"):
         await environment.look()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+async def test_a_headed_browser_with_no_display_says_so(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(NoBrowserError, match="no display"):
+        async with web.browser(headed=True):
+            pass
 
 
 async def test_an_address_that_is_not_a_site_is_refused(show):

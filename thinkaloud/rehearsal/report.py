@@ -15,6 +15,7 @@ from extraction.report.rendering import html_environment
 from simulation.rehearsal import Claim
 from simulation.rehearsal_review import Remark, Run, review
 from thinkaloud.store import Store
+from thinkaloud.store.listings import Extraction
 from thinkaloud.store.rehearsals import Rehearsal
 
 FRAME_BOX = (880, 550)
@@ -45,6 +46,7 @@ class ParticipantResult:
     name: str
     tasks: tuple[TaskResult, ...]
     problem: str | None
+    extraction: Extraction
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def results_of(store: Store, rehearsal: Rehearsal, runs: Sequence[Run]) -> Resul
         if (theirs := owners.keys() & each.evidence_ids)
     )
     remarks = review(runs[0].record.script, runs) if runs else []
-    return Results(rehearsal, tuple(map(_result, runs)), tuple(remarks), tuple(findings))
+    people = tuple(_result(run, _extraction_of(store, run)) for run in runs)
+    return Results(rehearsal, people, tuple(remarks), tuple(findings))
 
 
 def report_html(store: Store, rehearsal: Rehearsal) -> str:
@@ -94,7 +97,12 @@ def report_html(store: Store, rehearsal: Rehearsal) -> str:
     )
 
 
-def _result(run: Run) -> ParticipantResult:
+def _extraction_of(store: Store, run: Run) -> Extraction:
+    listed = store.listings.interviews(1, 0, id=run.record.id).items
+    return listed[0].extraction if listed else "done"
+
+
+def _result(run: Run, extraction: Extraction) -> ParticipantResult:
     tasks = []
     for attempt in run.trace.attempts:
         span = run.record.spans[attempt.segment]
@@ -112,7 +120,8 @@ def _result(run: Run) -> ParticipantResult:
                 attempt.state,
             )
         )
-    return ParticipantResult(run.record.id, run.trace.persona.name, tuple(tasks), run.trace.problem)
+    name, problem = run.trace.persona.name, run.trace.problem
+    return ParticipantResult(run.record.id, name, tuple(tasks), problem, extraction)
 
 
 def _as_data_url(png: bytes) -> str:

@@ -34,10 +34,17 @@ class Plan:
     software_webgl: bool = False
 
 
+@dataclass(frozen=True)
+class Audience:
+    tell: Callable[[str], None] = lambda line: None
+    """Gets a line of progress for each step."""
+    kept: Callable[[str], object] = lambda interview_id: None
+    """Gets each interview once it is stored, and awaits extraction."""
+
+
 async def _rehearse(
-    store: Store, rehearsal_id: str, plan: Plan, cast: "Cast", tell: Callable[[str], None]
+    store: Store, rehearsal_id: str, plan: Plan, cast: "Cast", audience: Audience
 ) -> None:
-    """Stores each interview as it ends. They then await extraction."""
     try:
         from simulation import web
         from thinkaloud.rehearsal.sitting import Sitting, in_plain_words
@@ -48,7 +55,7 @@ async def _rehearse(
     def on_step(who: str, decision: Decision) -> None:
         line = f"{who}: {decision.comment or decision.intent or decision.status}"
         store.rehearsals.update(rehearsal_id, activity=line)
-        tell(line)
+        audience.tell(line)
 
     kept, problem = 0, None
     async with web.browser(headed=plan.headed, software_webgl=plan.software_webgl) as browser:
@@ -61,20 +68,22 @@ async def _rehearse(
             except Exception as error:  # The interview was never ended, so it cannot be kept.
                 problem = in_plain_words(error)
                 log.warning("%s was left out. %s", who, problem)
+                store.rehearsals.update(rehearsal_id, problem=f"{who} was left out. {problem}")
                 continue
             if sitting.met_mishap and not sitting.frames and not kept:
                 raise Failure(run.trace.problem)
             await asyncio.to_thread(_keep, store, rehearsal_id, run, sitting.frames)
+            audience.kept(run.record.id)
             kept += 1
     if not kept:
         raise Failure(problem)
 
 
 def run_rehearsal(
-    store: Store, rehearsal_id: str, plan: Plan, cast: "Cast", tell: Callable[[str], None]
+    store: Store, rehearsal_id: str, plan: Plan, cast: "Cast", audience: Audience
 ) -> None:
     try:
-        asyncio.run(_rehearse(store, rehearsal_id, plan, cast, tell))
+        asyncio.run(_rehearse(store, rehearsal_id, plan, cast, audience))
     except NoBrowserError as error:
         raise Failure(str(error)) from None
 

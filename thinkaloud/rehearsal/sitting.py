@@ -89,7 +89,7 @@ class Sitting:
 
     async def run(self, page: Page, url: str) -> Run:
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._conductor.run())
+            self._conducting = group.create_task(self._conductor.run())
             group.create_task(self._seat.attend(self._hear))
             typing = group.create_task(self._keep_typing())
             try:
@@ -137,7 +137,7 @@ class Sitting:
                 await seat.until(has_news)
         except TimeoutError:
             seat.report(wire.StepDone(segment.id))
-        await self._ledger.settled()
+        await self._settled()
         return self._is_on(segment)
 
     async def _answer(self, segment: Segment) -> None:
@@ -175,7 +175,7 @@ class Sitting:
         except (BrokenEnvironment, BrowserError) as error:
             log.warning("The page's state was not recorded. %s", in_plain_words(error))
         self._seat.report(wire.StepDone(segment.id, gave_up=attempt.claim != "done"))
-        await self._ledger.settled()
+        await self._settled()
 
     async def _take_step(self, move: Decided, attempt: Attempt, segment: Segment) -> bool:
         """Says their piece. False if the task is over, so that they must not act."""
@@ -198,7 +198,7 @@ class Sitting:
         if decision.resolution == "no_match":
             self._say(wish_in(decision), segment)
         self._clock.act(decision)
-        await self._ledger.settled()
+        await self._settled()
         return self._is_on(segment)
 
     def _say(self, text: str, segment: Segment) -> None:
@@ -211,7 +211,14 @@ class Sitting:
 
     async def _catch_up(self) -> None:
         await self._capture.caught_up()
-        await self._ledger.settled()
+        await self._settled()
+
+    async def _settled(self) -> None:
+        """An interview can end while its participant takes a last look. The conductor then goes,
+        and what is posted afterwards is never stored."""
+        settling = asyncio.create_task(self._ledger.settled())
+        await asyncio.wait([settling, self._conducting], return_when=asyncio.FIRST_COMPLETED)
+        settling.cancel()
 
     def _captured(self, t_ms: int, event: events.PageEvent) -> None:
         self._ledger.post(Captured(t_ms, event))

@@ -14,7 +14,7 @@ from pydantic import Field
 from simulation.turns import DEFAULT_MAX_TURNS, MOST_TURNS
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.rehearsal.report import Results, report_html, results_of, runs_of
-from thinkaloud.rehearsal.running import Plan, run_rehearsal
+from thinkaloud.rehearsal.running import Audience, Plan, run_rehearsal
 from thinkaloud.store.locks import LockHeld
 from thinkaloud.store.rehearsals import Rehearsal
 from thinkaloud.workspace.errors import Conflict, NotFound
@@ -46,14 +46,14 @@ class Rehearsals(Area):
         plan = Plan(script, url or script.study.start_url or "", count, seed, max_turns)
         rehearsal, lock = self._begin(plan)
 
+        # One by one, so that a node that dies leaves no finished interview without its evidence.
+        audience = Audience(kept=self._store.chores.ask_unless_asked)
+
         def in_background() -> None:
             try:
-                self._carry_out(rehearsal, lock, plan, participant, lambda line: None)
+                self._carry_out(rehearsal, lock, plan, participant, audience)
             except Failure as failure:
                 log.warning("Rehearsal %s failed: %s", rehearsal.id, failure)
-            finally:
-                for interview_id, _ in self._store.rehearsals.traces(rehearsal.id):
-                    self._store.chores.add(("extract", interview_id))
 
         threading.Thread(target=in_background, name=rehearsal.id, daemon=True).start()
         return rehearsal
@@ -62,7 +62,7 @@ class Rehearsals(Area):
         """Here and now, leaving extraction to the caller. The script may differ from the stored
         study's, which stays as it is. A study that is new is stored as a draft."""
         rehearsal, lock = self._begin(plan)
-        self._carry_out(rehearsal, lock, plan, participant, tell)
+        self._carry_out(rehearsal, lock, plan, participant, Audience(tell))
         return self.get(rehearsal.id)
 
     @operation("GET /rehearsals", "studies:read")
@@ -79,7 +79,8 @@ class Rehearsals(Area):
 
     @operation("GET /rehearsals/{rehearsal_id}/results", "findings:read", tool=True)
     def results(self, rehearsal_id: str) -> Results:
-        """Read claimed and verified success, remarks on the script, and the simulated findings."""
+        """Read claimed and verified success, remarks on the script, and the simulated findings.
+        Those are incomplete while any participant's `extraction` is `pending`."""
         rehearsal = self.get(rehearsal_id)
         return results_of(self._store, rehearsal, runs_of(self._store, rehearsal))
 
@@ -96,19 +97,19 @@ class Rehearsals(Area):
     def _begin(self, plan: Plan) -> tuple[Rehearsal, ExitStack]:
         _check(plan)
         store, now, handle = self._store, datetime.now(UTC), plan.script.study.handle or ""
-        lock = ExitStack()
-        try:
-            lock.enter_context(store.lock(LOCK, wait_s=0.5))
-        except LockHeld:
-            message = "A rehearsal is already running on this data. Wait for it to finish."
-            raise Conflict("rehearsal_running", message) from None
-        store.rehearsals.mark_interrupted()
-        if store.studies.get(handle) is None:
-            store.studies.save(plan.script, if_new="draft")
         name = f"rehearsal-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         rehearsal = Rehearsal(name, handle, plan.url, plan.count, now, activity="Getting ready")
-        store.rehearsals.create(rehearsal)
-        return rehearsal, lock
+        with ExitStack() as lock:
+            try:
+                lock.enter_context(store.lock(LOCK, wait_s=0.5))
+            except LockHeld:
+                message = "A rehearsal is already running on this data. Wait for it to finish."
+                raise Conflict("rehearsal_running", message) from None
+            store.rehearsals.mark_interrupted()
+            if store.studies.get(handle) is None:
+                store.studies.save(plan.script, if_new="draft")
+            store.rehearsals.create(rehearsal)
+            return rehearsal, lock.pop_all()
 
     def _carry_out(
         self,
@@ -116,7 +117,7 @@ class Rehearsals(Area):
         lock: ExitStack,
         plan: Plan,
         participant: Kind | None,
-        tell: Callable[[str], None],
+        audience: Audience,
     ) -> None:
         from thinkaloud.rehearsal.casting import Cast
 
@@ -124,7 +125,7 @@ class Rehearsals(Area):
         try:
             cast = Cast.load(self._workspace.settings, participant)
             rehearsals.update(rehearsal.id, engine=cast.participant.engine)
-            run_rehearsal(self._store, rehearsal.id, plan, cast, tell)
+            run_rehearsal(self._store, rehearsal.id, plan, cast, audience)
             rehearsals.update(rehearsal.id, status="done", activity="")
         except Exception as error:
             rehearsals.update(rehearsal.id, status="failed", activity="", problem=str(error))
