@@ -11,6 +11,7 @@ from capture.pages import Trail
 from capture.record import Entry, Record
 from capture.signals import spoken_moments
 from capture.topics import topics_in
+from debrief.guided.replies import declines
 from extraction.cards import SignalType, TargetSurface
 from extraction.classifier import Classifier, Label, Verdict
 from extraction.features import Passage
@@ -129,7 +130,12 @@ def _joined(spoken: Sequence[Spoken], verdicts: Sequence[Verdict]) -> list[tuple
     joined: list[tuple[Spoken, Verdict]] = []
     last: Spoken | None = None
     for said, verdict in zip(spoken, verdicts, strict=True):
-        if verdict.label == "plain" or said.read_aloud:
+        declined = said.passage.answers and declines(said.passage.text)
+        if (
+            verdict.label == "plain"
+            or said.read_aloud
+            or (declined and verdict.label != "approval")
+        ):
             last = None
             continue
         if last and last.entry.id == said.entry.id and _goes_on(*joined[-1], said, verdict):

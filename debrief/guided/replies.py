@@ -79,7 +79,8 @@ _REQUESTS: dict[Reply, re.Pattern[str]] = {
     ),
     "nothing": any_of(
         r"^(?:no|nope|nah)(?: no)?$|not really|nothing(?: (?:else|much|more|in particular|to add))?"
-        r"(?: (?:comes to mind|stood out))?|nowhere(?: else)?|none|don't think so|all good"
+        r"(?: (?:(?:comes|springs) to mind|stood out))?(?: about)?"
+        r"|nowhere(?: else)?|none|don't think so|all good"
         r"|that's (?:about |pretty much )?(?:all|it|everything)"
         r"|can't think of any(?:thing)?(?: else)?"
         r"|(?:we(?:'ve)? |that )?cover(?:s|ed) (?:it(?: all)?|everything)|i'm (?:good|done)"
@@ -138,6 +139,12 @@ def has_nothing_to_add(answer: str) -> bool:
         return True
     parts = ((" ".join(words(part)), part) for part in sentences(answer))
     return any(plain.count(" ") > 1 and _request(plain, part) == "nothing" for plain, part in parts)
+
+
+def declines(answer: str) -> bool:
+    """Whether all that it says is that they have no answer, or did not hear the question."""
+    reply = _request(" ".join(words(answer)), answer)
+    return reply in ("nothing", "dont_know", "skip", "already_told", "repeat")
 
 
 def _request(plain: str, answer: str) -> Reply | None:

@@ -102,6 +102,14 @@ def test_complaints_in_the_same_words_still_count(said, signal_type):
     assert found_in(said) == [(signal_type, said)]
 
 
+@pytest.mark.parametrize(
+    "said",
+    ["Nothing comes to mind about that.", "I don't remember.", "Sorry, I didn't catch that."],
+)
+def test_having_no_answer_is_no_struggle(said):
+    assert {kind for kind, _ in found_in("Q: What did you expect?", said)} <= {"no_issue_found"}
+
+
 def test_a_transcribers_note_is_not_speech():
     assert found_in("Then the menu [can't make it out] and the size.") == []
 
