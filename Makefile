@@ -11,9 +11,10 @@ demo: .venv/.installed
 
 setup: .venv/.installed-dev
 
+# Many tests wait in real time, so three processes keep two cores busy.
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.find_browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -45,7 +45,8 @@ async def test_a_server_logs_and_counts_an_interview_without_its_content(tmp_pat
         server.stop()
 
     lines = [json.loads(line) for line in server.output.splitlines()]
-    assert [line["message"] for line in lines if line["logger"] == "thinkaloud.events"] == [
+    told = [line["message"] for line in lines if line["logger"] == "thinkaloud.events"]
+    assert [event for event in told if event != "job_finished"] == [  # That is the worker's.
         "listening",
         "interview_begun",
         "enrolment_refused",
