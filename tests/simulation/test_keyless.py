@@ -1,16 +1,26 @@
 """The keyless participant, with real OCR and embeddings, in a real browser."""
 
+import asyncio
+import json
 import re
+from types import SimpleNamespace
 
 import pytest
 import pytest_asyncio
 from aiohttp.test_utils import TestServer
+from typer.testing import CliRunner
 
+from benchmarks.rehearsal import surfaced
 from simulation import web
 from simulation.deciding import Observation
+from simulation.driver import Decided, walk
 from simulation.turns import Persona, Turn
-from tests.simulation.walking import checkout_task, sites, walked
+from studies import library
+from tests.simulation.walking import Walk, checkout_task, reader, sites, walked
 from tests.support.apps import needs_node_modules, todomvc
+from tests.support.speech import model_files
+from tests.support.workspace import open_workspace
+from thinkaloud.cli import app
 from thinkaloud.shop import create_shop
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -32,13 +42,49 @@ async def site():
 
 
 @shared
-async def faulty(browser):
+async def simulated(tmp_path_factory):
+    """`thinkaloud simulate` on the shop, and its one walk. That is slow, so the tests share it."""
+    data, sessions, steps, text_reader = tmp_path_factory.mktemp("data"), [], [], reader()
+
+    async def watched(session, *rest):
+        sessions.append(session)
+        async for step in walk(session, *rest):
+            if isinstance(step, Decided):
+                steps.append(step)
+            yield step
+
     async with TestServer(create_shop("")) as shop:
-        return await walked(browser, shop.make_url("/cart"), checkout_task(), DOGGED)
+        command = ("simulate", library.path_of("checkout"), "--url", shop.make_url("/cart"))
+        options = ("-n", 1, "--data", data, "--models", model_files().folder, "--local", "--json")
+        arguments = list(map(str, (*command, *options)))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("thinkaloud.rehearsal.sitting.walk", watched)
+            patch.setattr("thinkaloud.rehearsal.running.personas", lambda count, seed: [DOGGED])
+            patch.setattr("inference.ocr.TextReader.load", lambda: text_reader)
+            ran = await asyncio.to_thread(CliRunner().invoke, app, arguments)
+    assert ran.exit_code == 0, (ran.output, ran.exception)
+    its_walk = Walk(*sessions, steps, steps[-1].turn.decision.status, steps[-1].scene.url, None)
+    return SimpleNamespace(data=data, results=json.loads(ran.stdout), walk=its_walk)
+
+
+@pytest.fixture
+def faulty(simulated):
+    return simulated.walk
+
+
+async def test_with_no_key_the_command_surfaces_the_shops_faults(simulated):
+    [person], data = simulated.results["participants"], simulated.data
+    assert (person["tasks"][0]["verified"], person["extraction"]) == (True, "done")
+    assert len(surfaced(simulated.results)) >= 2
+    with open_workspace(data) as workspace:
+        assert workspace.store.findings.of_study("checkout") == []
+        assert list(data.glob("reports/checkout.rehearsal-*.html"))
+        workspace.care.erase(person["interview_id"])
+    assert not [*data.glob("reports/*rehearsal*"), *data.rglob("*.png")]
 
 
 async def test_it_voices_the_three_faults_of_the_shop_and_still_orders(faulty):
-    assert (faulty.status, faulty.url.rpartition("/")[2]) == ("completed", "success")
+    assert (faulty.status, faulty.url.rpartition("/")[2]) == ("done", "success")
     assert "discount code" in faulty.unmet[0]
     assert '"Error 422: invalid input"' in faulty.said
     assert faulty.said.count("$14.50 for shipping") == 1

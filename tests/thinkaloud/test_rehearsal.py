@@ -10,7 +10,6 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from benchmarks.rehearsal import simulate, surfaced
 from capture import events
 from capture.signals import find_moments
 from simulation.turns import Decision
@@ -22,7 +21,7 @@ from tests.support.vision import ANSWER, Move, data_of, playing, workspace_with_
 from tests.support.workspace import open_workspace
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.rehearsal.running import Plan
-from thinkaloud.rehearsal.sitting import wish_in
+from thinkaloud.rehearsal.sitting import Sitting, wish_in
 from thinkaloud.store.rehearsals import Rehearsal
 
 PAGE = """<!doctype html><title>Library</title><h1>Your loans</h1>
@@ -121,6 +120,8 @@ async def test_a_rehearsal_from_the_workspace_tells_what_is_wrong_with_the_scrip
         assert [(c.kind, c.subject) for c in workspace.store.chores.due()] == [
             ("extract", person.interview_id)
         ]
+        assert person.extraction == "pending"
+        assert "this list is incomplete" in workspace.rehearsals.report(started.id)
         assert workspace.studies.stored("loans").status == "draft"
     assert (started.status, results.rehearsal.status) == ("running", "done")
     assert [task.outcome for task in person.tasks] == ["verified", "self_reported", "timed_out"]
@@ -130,6 +131,22 @@ async def test_a_rehearsal_from_the_workspace_tells_what_is_wrong_with_the_scrip
         ("task3", "no_rule"),
         ("task3", "limit_too_short"),
     }
+
+
+async def test_a_script_may_end_with_its_task(tmp_path):
+    task = {
+        "id": "task",
+        "mode": "observe",
+        "instruction": "Renew.",
+        "advance_when": "url:/renewed",
+    }
+    script, moves = parse_script(json.dumps({"segments": [task]}), "loans").script, (RENEW, FINISH)
+    async with workspace_with_model(tmp_path, playing(*moves)) as (workspace, _), library() as site:
+        plan = Plan(script, str(site.make_url("/loans")), count=1)
+        rehearsal = await asyncio.to_thread(workspace.rehearsals.run, plan, None, print)
+        [person] = workspace.rehearsals.results(rehearsal.id).participants
+    assert [(each.claimed, each.verified) for each in person.tasks] == [("done", True)]
+    assert person.problem is None
 
 
 async def test_a_model_that_fails_at_once_fails_the_rehearsal_with_the_cause(tmp_path):
@@ -142,7 +159,7 @@ async def test_a_model_that_fails_at_once_fails_the_rehearsal_with_the_cause(tmp
         assert workspace.studies.stored("loans").status == "draft"
 
 
-async def test_neither_an_unforeseen_failure_nor_a_throwing_state_stops_the_rest(
+async def test_no_unforeseen_failure_or_throwing_state_stops_the_rest(
     tmp_path, monkeypatch, caplog
 ):
     look, state, failures = WebEnvironment.look, WebEnvironment.state, [ValueError("odd\npage")]
@@ -156,10 +173,16 @@ async def test_neither_an_unforeseen_failure_nor_a_throwing_state_stops_the_rest
         await site.page.evaluate("void (window.__ishEnv = { state() { throw Error('no cart') } })")
         return await state(site)
 
+    async def lost(sitting, page, url):
+        monkeypatch.setattr(Sitting, "run", run)
+        raise ValueError("lost")
+
+    run = Sitting.run
+    monkeypatch.setattr(Sitting, "run", lost)
     monkeypatch.setattr(WebEnvironment, "look", failing_once)
     monkeypatch.setattr(WebEnvironment, "state", throwing)
     async with workspace_with_model(tmp_path, playing(FINISH)) as (workspace, _), library() as site:
-        plan = Plan(script_of({}), str(site.make_url("/")), count=2)
+        plan = Plan(script_of({}), str(site.make_url("/")), count=3)
         rehearsal = await asyncio.to_thread(workspace.rehearsals.run, plan, None, print)
         people = workspace.rehearsals.results(rehearsal.id).participants
     assert {person.problem for person in people} == {
@@ -167,6 +190,8 @@ async def test_neither_an_unforeseen_failure_nor_a_throwing_state_stops_the_rest
         None,
     }
     assert "state(): no cart" in caplog.text
+    assert (rehearsal.status, rehearsal.finished) == ("done", 2)
+    assert "(1 of 3) was left out" in rehearsal.problem
 
 
 @pytest.mark.parametrize(
@@ -200,14 +225,3 @@ def test_what_cannot_be_rehearsed_is_refused_and_a_dead_rehearsal_says_so(tmp_pa
         workspace.store.studies.save(script_of({}))
         workspace.store.rehearsals.create(Rehearsal("r", "loans", url, 1, datetime.now(UTC)))
         assert workspace.rehearsals.get("r").status == "interrupted"
-
-
-async def test_with_no_key_the_command_surfaces_the_shops_faults(tmp_path):
-    results = await simulate(tmp_path, count=1, seed=0, faults=True)
-    assert results["participants"][0]["tasks"][0]["verified"]
-    assert len(surfaced(results)) >= 2
-    with open_workspace(tmp_path) as workspace:
-        assert workspace.store.findings.of_study("checkout") == []
-        assert list(tmp_path.glob("reports/checkout.rehearsal-*.html"))
-        workspace.care.erase(results["participants"][0]["interview_id"])
-    assert not [*tmp_path.glob("reports/*rehearsal*"), *tmp_path.rglob("*.png")]
