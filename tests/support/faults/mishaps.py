@@ -44,6 +44,7 @@ async def kill(trial, victim, aim):
     """SIGKILL for the `server`, its `worker` or `both`, at a random moment of `anything`, of a
     `job` or of a `send`. Returns what was really under way."""
     installation = trial.installation
+    trial.invite_more()
     await {"anything": _a_while, "job": _into_a_job, "send": _into_a_send}[aim](trial)
     in_job, in_send = installation.is_in_job(), trial.tracker.creating.is_set()
     if victim != "server":
@@ -134,6 +135,7 @@ async def hang_model(trial, seconds=0):
         return sum(each.is_over for each in trial.participants)
 
     await _in_full_swing(trial)
+    trial.invite_more()
     trial.model.answering.clear()
     before = finished()
     await asyncio.sleep(seconds)
@@ -179,6 +181,7 @@ def _resize(disk, size_bytes):
 
 async def _in_full_swing(trial):
     """Until audio and events have been acknowledged afresh."""
+    trial.invite_more()
     now_s = asyncio.get_running_loop().time()
     await trial.until(lambda: all(astuple(_acknowledged_since(trial, now_s))))
 

@@ -11,7 +11,7 @@ from studies.loader import parse_script
 from tests.support.app import eventually
 from tests.support.faults.checks import Interview, Outcome
 from tests.support.faults.installation import PATIENCE_S, Installation
-from tests.support.faults.participant import SCRIPT, STUDY, Participant
+from tests.support.faults.participant import RETRY_S, SCRIPT, STUDY, Participant
 from tests.support.faults.researcher import Researcher
 from tests.support.faults.services import SlowGitHub, hangable_model
 from tests.support.tracker_stand_in import on_loopback
@@ -27,7 +27,7 @@ class Trial:
         self.random = Random(seed)
         self.researcher = Researcher(installation, http, key)
         self.participants = []
-        self._recruiting = True
+        self._recruiting, self._seats, self._invitations = True, 0, 0
         self._tasks = []
 
     @property
@@ -40,8 +40,13 @@ class Trial:
 
     def seat(self, count):
         """In every other seat are people who reload the page when the connection drops."""
+        self._seats = self._invitations = count
         for seat in range(count):
             self.alongside(self._fill(Random(self.random.random()), reloads=seat % 2 == 1))
+
+    def invite_more(self):
+        """One for each seat. Without a limit, a slow machine would never catch up with its jobs."""
+        self._invitations = self._seats
 
     def stop_recruiting(self):
         self._recruiting = False
@@ -80,6 +85,10 @@ class Trial:
     async def _fill(self, random, *, reloads):
         await asyncio.sleep(random.uniform(0, 2))
         while self._recruiting:
+            if not self._invitations:
+                await asyncio.sleep(RETRY_S)
+                continue
+            self._invitations -= 1
             participant = Participant(self.installation, Random(random.random()), reloads=reloads)
             self.participants.append(participant)
             await participant.take_part(self.http)
