@@ -28,6 +28,8 @@ from thinkaloud.store import Store
 from thinkaloud.store.studies import Study
 
 DEFAULT_STUDY = "imported"
+MAX_LABEL_CHARS = 100
+"""As for a live interview. Labels are indexed, and PostgreSQL limits the size of a key."""
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
 
@@ -56,6 +58,8 @@ class Choices:
             raise BadInput(
                 f"The language cannot be {self.language!r}. Give its code, such as it or pt-BR."
             )
+        if len(self.participant or "") > MAX_LABEL_CHARS:
+            raise BadInput(f"A participant's label can be at most {MAX_LABEL_CHARS} characters.")
         if len(self.interviewers) > 1 and NOBODY in map(str.casefold, self.interviewers):
             raise BadInput(f"Give either the interviewers' names or {NOBODY}, not both.")
 
@@ -155,7 +159,7 @@ def _keep(
             records.script_for(study.script, language, interviewed=bool(casting.interviewers)),
             datetime.now(UTC),
             records.with_interviewers(entries, casting.interviewers),
-            choices.participant or participant_label(lines, casting.interviewers),
+            choices.participant or _label(lines, casting.interviewers),
             study.handle,
             kind="imported",
             source=name,
@@ -171,8 +175,8 @@ def correct(store: Store, record: Record, choices: Choices) -> Imported:
     casting = named_roles(lines, choices.interviewers) if choices.interviewers else None
     casting = casting or Casting(before, "as before")
     participant = record.participant
-    if participant == participant_label(lines, before):  # so it was never given
-        participant = participant_label(lines, casting.interviewers)
+    if participant == _label(lines, before):  # so it was never given
+        participant = _label(lines, casting.interviewers)
     study = _study(store, choices.study or record.study or DEFAULT_STUDY)
     language = choices.language or record.script.defaults.language
     corrected = replace(
@@ -187,6 +191,11 @@ def correct(store: Store, record: Record, choices: Choices) -> Imported:
     if corrected.study != record.study:
         store.chores.add(("regroup", record.study))
     return Imported(corrected, casting, is_new=False)
+
+
+def _label(lines: Sequence[Line], interviewers: Sequence[str]) -> str | None:
+    name = participant_label(lines, interviewers)
+    return name and name[:MAX_LABEL_CHARS].rstrip()
 
 
 def _study(store: Store, handle: str) -> Study:

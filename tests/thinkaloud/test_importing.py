@@ -90,6 +90,16 @@ def test_a_correction_keeps_a_given_label_and_corrected_words(store):
     assert len(alone.of(ParticipantSaid)) == 4
 
 
+def test_a_very_long_name_is_cut_to_a_label_that_still_follows_a_correction(store):
+    said = [{"speaker": name * 2000, "text": "It was hard to pay."} for name in ("Ann", "Bo")]
+    text = json.dumps({"segments": [each | {"start": t, "end": t} for t, each in enumerate(said)]})
+    labels = [
+        imported(store, text, "talk.json", interviewers=(each["speaker"],)).record.participant
+        for each in said
+    ]
+    assert labels == ["Bo" * 50, "Ann" * 33 + "A"]
+
+
 def test_a_refused_file_leaves_nothing(store):
     with pytest.raises(Unreadable, match="Its speakers are Ann, Bo"):
         imported(store, interviewers=("Cy",))
@@ -97,7 +107,13 @@ def test_a_refused_file_leaves_nothing(store):
 
 
 @pytest.mark.parametrize(
-    "choices", [{"study": "My Study"}, {"language": "Italian"}, {"interviewers": ("none", "Ann")}]
+    "choices",
+    [
+        {"study": "My Study"},
+        {"language": "Italian"},
+        {"interviewers": ("none", "Ann")},
+        {"participant": "x" * 101},
+    ],
 )
 def test_choices_are_checked(choices):
     with pytest.raises(BadInput):
