@@ -55,6 +55,8 @@ export class Interview {
   line;
   /** The connection has been down for longer than a blip. */
   reconnecting = false;
+  /** The server turns this window away until another closes. */
+  crowded = false;
   /** No window has owned the audio for longer than a page load. */
   orphaned = false;
   /** This window has the audio. */
@@ -95,6 +97,11 @@ export class Interview {
 
   get capturing() {
     return !this.ending && !this.saved.paused;
+  }
+
+  /** The microphone's, where it matters: someone who has turned to typing needs none. */
+  get trouble() {
+    return this.owner && this.saved.input === "voice" && this.microphone.trouble;
   }
 
   get needsTap() {
@@ -202,7 +209,7 @@ export class Interview {
     const line = this.line?.say.line === message.line ? this.line : undefined;
     switch (message.type) {
       case "welcome":
-        this.reconnecting = false;
+        this.reconnecting = this.crowded = false;
         this.#audioWas = undefined;
         return this.save({ rules: message.rules, beganAt: Date.now() - this.link.now() });
       case "view":
@@ -220,6 +227,7 @@ export class Interview {
           this.#update();
         });
       case "refused":
+        this.crowded = message.code === "too_many_windows";
         return message.code === "unknown_token" ? this.close("unknown") : warn(message.message);
     }
   }

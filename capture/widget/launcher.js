@@ -99,7 +99,9 @@ export class SiteJoining extends Joining {
     const awaited = { code: randomCode(), at: Date.now() };
     const consent = digest(String(invitation?.consent));
     const introduction = { code: awaited.code, consent, participant, answers };
-    if (wanted && !site.trusts(origin)) warn("no companion window: add this site to study.origins");
+    // The page's own variable called `origin` would replace the window's.
+    const named = site.trusts(location.origin);
+    if (wanted && !named) warn("no companion window: add this site to study.origins");
     else if (wanted && site.stage === "consent" && site.openCompanion(introduction)) {
       this.#remember({ awaited });
       return this.#await(awaited);

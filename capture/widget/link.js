@@ -26,8 +26,6 @@ export class Link {
   #stream = Math.random().toString(36).slice(2);
   #count = 0;
   #failures = 0;
-  /** How often the server has told us to slow down, since a connection last held. */
-  #rebukes = 0;
   #timer = 0;
   /** When the unanswered hello or ping was sent, else 0. */
   #askedAt = 0;
@@ -159,9 +157,6 @@ export class Link {
     const { type } = message;
     if (type === "welcome" || type === "pong") this.#setClock(message.now_ms);
     if (type === "welcome") this.#catchUp();
-    if (type === "pong") this.#rebukes = 0;
-    // Catching up is itself a burst, so a welcome is no sign that we may hurry again.
-    if (message.code === "too_fast") this.#failures = ++this.#rebukes + 1;
     if (type === "ack") {
       this.#outbox.delete(this.#keyOf(message));
       erase(this.#keyOf(message));

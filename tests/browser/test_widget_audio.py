@@ -75,6 +75,8 @@ async def test_a_denied_microphone_is_explained_and_typing_goes_on(arrive):
     await expect(button(page, "Start")).to_be_disabled()
     await button(page, "Type instead").click()
     await page.get_by_label("Type your thoughts").fill("Where is the teapot?")
+    await button(page, "Minimise").click()
+    await button(page, "Show the interview").click()
     await page.reload()
     await button(page, "Done").click()
     (said,) = await participant.stored(events.ParticipantSaid)

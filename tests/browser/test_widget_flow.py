@@ -325,7 +325,8 @@ async def test_a_preview_of_a_study_that_is_not_open_follows_its_tasks_on_the_si
 
 
 async def test_closing_the_companion_before_starting_continues_on_the_site(arrive):
-    participant = await arrive("tasks", attributes="")
+    takes_a_windows_name = '<script nonce="site">var origin = "LHR"</script>'
+    participant = await arrive("tasks", body=takes_a_windows_name, attributes="")
     page = await participant.open("/shop?thinkaloud=start")
     companion = await participant.window_opened_by(button(page, "Agree and continue"))
     await sees(companion, "Check your sound")

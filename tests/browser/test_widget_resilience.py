@@ -5,13 +5,16 @@ import json
 import random
 from contextlib import ExitStack
 
+import aiohttp
 import pytest
+from playwright.async_api import expect
 
 from capture import events
 from tests.support.app import free_port, running
 from tests.support.browser import chromium
-from tests.support.participant import Participant, press, sees
+from tests.support.participant import Participant, cut, mend, press, sees
 from tests.support.site import Site
+from thinkaloud.server.sockets import MAX_SOCKETS_PER_INTERVIEW
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -90,31 +93,24 @@ async def test_with_the_socket_cut_at_random_every_event_is_stored_exactly_once(
     assert sorted(event.name for event in stored) == sorted([*names, "last"])
 
 
-async def test_a_socket_that_is_told_to_slow_down_backs_off_and_loses_nothing(arrive):
+async def test_a_window_too_many_says_so_and_catches_up_when_another_closes(arrive):
     participant = await arrive("tasks")
-    clock, refused_at, opened_at = asyncio.get_running_loop().time, [], []
-
-    def relay(browser):
-        server, alive = browser.connect_to_server(), [True]
-        opened_at.append(clock())
-
-        async def on_message(message):
-            if alive and '"tracked"' in message and len(refused_at) < 2:
-                alive.clear()
-                refused_at.append(clock())
-                browser.send(json.dumps({"type": "refused", "code": "too_fast", "message": "No."}))
-                await asyncio.gather(browser.close(), server.close())
-            elif alive:
-                server.send(message)
-
-        browser.on_message(on_message)
-
-    await participant.context.route_web_socket("**/v1/interview", relay)
     page = await participant.begin()
-    await page.evaluate("['a', 'b', 'c'].forEach((name) => thinkaloud.track(name))")
-    assert [event.name for event in await participant.stored(events.Tracked, 3)] == [*"abc"]
-    assert opened_at[1] - refused_at[0] >= 0.5
-    assert opened_at[2] - refused_at[1] >= 1
+    await cut(page)
+    async with aiohttp.ClientSession() as http:
+        others = []
+        while len(others) < MAX_SOCKETS_PER_INTERVIEW:
+            socket = await http.ws_connect(f"{participant.server.url}/v1/interview")
+            await socket.send_json({"type": "hello", "token": participant.token, "page": False})
+            # The page's own socket may not have been let go of yet.
+            if (await socket.receive_json())["type"] != "refused":
+                others.append(socket)
+        await mend(page)
+        await sees(page, "Too many tabs are open.")
+        await page.evaluate("thinkaloud.track('meanwhile')")
+        await others[0].close()
+        assert [event.name for event in await participant.stored(events.Tracked)] == ["meanwhile"]
+        await expect(page.get_by_text("Too many tabs are open.")).to_be_hidden()
 
 
 async def test_a_killed_server_resumes_in_the_same_segment_with_what_was_done_meanwhile(

@@ -21,6 +21,7 @@ const texts = {
   connecting: "Verbinden…",
   reconnecting: "Neu verbinden…",
   offline: "Die Verbindung ist abgebrochen. Wir machen gleich an derselben Stelle weiter.",
+  crowded: "Zu viele Tabs sind offen. Schließen Sie einige, um hier fortzufahren.",
   progress: (number, steps) => `Schritt ${number} von ${steps}`,
   move: "Verschieben (Ziehen, Klick oder Pfeiltasten)",
   fold: "Minimieren",

@@ -23,6 +23,7 @@ const texts = {
   connecting: "Connecting…",
   reconnecting: "Reconnecting…",
   offline: "The connection dropped. We’ll pick up where you left off.",
+  crowded: "Too many tabs are open. Close some to continue here.",
   /** @type {(number: number, steps: number) => string} */
   progress: (number, steps) => `Step ${number} of ${steps}`,
   move: "Move the panel (drag, click or arrow keys)",

@@ -21,6 +21,7 @@ const texts = {
   connecting: "Conectando…",
   reconnecting: "Reconectando…",
   offline: "Se perdió la conexión. Seguiremos donde lo dejaste.",
+  crowded: "Hay demasiadas pestañas abiertas. Cierra algunas para seguir aquí.",
   progress: (number, steps) => `Paso ${number} de ${steps}`,
   move: "Mover el panel (arrastre, clic o flechas)",
   fold: "Minimizar",

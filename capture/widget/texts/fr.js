@@ -20,6 +20,7 @@ const texts = {
   connecting: "Connexion…",
   reconnecting: "Reconnexion…",
   offline: "La connexion a été coupée. Nous reprendrons là où vous en étiez.",
+  crowded: "Trop d’onglets sont ouverts. Fermez-en pour continuer ici.",
   progress: (number, steps) => `Étape ${number} sur ${steps}`,
   move: "Déplacer le panneau (glisser, clic ou flèches)",
   fold: "Réduire",

@@ -19,6 +19,7 @@ const texts = {
   connecting: "接続中…",
   reconnecting: "再接続中…",
   offline: "接続が切れました。続きから再開します。",
+  crowded: "タブが多すぎます。いくつか閉じてください。",
   progress: (number, steps) => `ステップ ${number}/${steps}`,
   move: "パネルを移動（ドラッグ、クリック、矢印キー）",
   fold: "最小化",

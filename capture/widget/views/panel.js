@@ -38,7 +38,7 @@ export function panel(flow, notes = []) {
   const going = () => interview.capturing && !ui.confirming;
   // Folding lasts for one step or question, so that the next is never missed.
   const moment = () => digest(`${interview.view?.step?.id} ${interview.view?.question}`);
-  const urgent = () => interview.needsTap || interview.orphaned || interview.microphone.trouble;
+  const urgent = () => interview.needsTap || interview.orphaned || interview.trouble;
   const folded = () => interview.saved.folded === moment() && !urgent() && !ui.confirming;
   const fold = button(
     "quiet.tool.fold",
@@ -188,7 +188,6 @@ function step(flow, interview) {
 
 /** @type {(flow: Flow, interview: Interview) => HTMLElement[]} */
 function notices(flow, interview) {
-  const trouble = () => interview.microphone.trouble;
   const typeInstead = () => button("plain", T.typeInstead, () => interview.takeAudio("typing"));
   const useVoice = (/** @type {string} */ label) =>
     button("plain", label, () => interview.takeAudio("voice"));
@@ -196,14 +195,17 @@ function notices(flow, interview) {
   const outOfReach = () =>
     interview.view?.audio === "elsewhere" && (interview.view.blocked || flow.onPhone);
   return [
-    notice(() => interview.reconnecting, T.offline),
+    notice(
+      () => interview.reconnecting,
+      () => (interview.crowded ? T.crowded : T.offline),
+    ),
     when(
       () => interview.needsTap,
       button("primary", T.tap, () => interview.tap()),
     ),
     notice(
-      () => interview.owner && interview.saved.input === "voice" && trouble(),
-      () => T[trouble() ?? "broken"],
+      () => interview.trouble,
+      () => T[interview.trouble || "broken"],
       useVoice(T.retry),
       typeInstead(),
     ),
