@@ -61,11 +61,16 @@ def web_address(written: str) -> str:
 
 
 def origin(written: str) -> str:
-    """Spelled as a browser sends it in the Origin header."""
     parts = _split(written)
-    host = parts.hostname or ""
-    if parts.path.strip("/") or parts.query or parts.fragment or "*" in host:
+    if parts.path.strip("/") or parts.query or parts.fragment or "*" in (parts.hostname or ""):
         raise PydanticCustomError("origin", "Input should be an origin")
+    return origin_of(written)
+
+
+def origin_of(address: str) -> str:
+    """Spelled as a browser sends it in the Origin header."""
+    parts = _split(address)
+    host = parts.hostname or ""
     host = f"[{host}]" if ":" in host else host.encode("idna").decode()
     port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
     return f"{parts.scheme}://{host}{port}"
