@@ -72,7 +72,7 @@ class Remotes:
             return service.name if service else ""
         if service is self.openai:  # With OpenAI's key, even this machine may only be a gateway.
             return consent_text(language, "gateway", service.name)
-        if _is_on_this_machine(service.url):
+        if is_on_this_machine(service.url):
             return ""
         return consent_text(language, "service", service.name)
 
@@ -81,7 +81,7 @@ def _own_server(settings: Settings, job: str) -> Remote | None:
     url: str | None = getattr(settings, f"{job}_url")
     model: str | None = getattr(settings, f"{job}_model")
     key: SecretStr | None = getattr(settings, f"{job}_api_key")
-    if url is None or (settings.local and not _is_on_this_machine(url)):
+    if url is None or (settings.local and not is_on_this_machine(url)):
         return None
     if model is None:
         flag = "--chat-model or " if job == "chat" else ""
@@ -89,7 +89,7 @@ def _own_server(settings: Settings, job: str) -> Remote | None:
     return Remote(Service(url, key.get_secret_value() if key else None), model)
 
 
-def _is_on_this_machine(url: str) -> bool:
+def is_on_this_machine(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
         return ipaddress.ip_address(host).is_loopback

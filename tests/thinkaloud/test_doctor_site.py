@@ -21,10 +21,15 @@ TASK = {"id": "task", "mode": "observe", "instruction": "Pay.", "advance_when": 
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, site):
     data = tmp_path_factory.mktemp("doctor")
+    studies = (
+        {"handle": "open", "start_url": f"{site.url.upper()}/cart"},
+        {"handle": "picky", "origins": ["https://other.test"]},
+        {"handle": "elsewhere", "start_url": "https://other.test"},
+    )
     with closing(Store.open(data)) as store:
-        for study in ({"handle": "open"}, {"handle": "picky", "origins": ["https://other.test"]}):
+        for study in studies:
             store.studies.save(Script.model_validate({"study": study, "segments": [TASK]}))
     with running("serve", data=data) as server:
         yield server
@@ -46,7 +51,9 @@ async def browser():
 
 @pytest.fixture
 def failures(browser, site, server):
-    async def examine(study="open", attributes="", headers=(), url=None, at=None, handle=None):
+    async def examine(
+        study="open", attributes="", headers=(), url=None, at=None, handle=None, status="failed"
+    ):
         site.server_url = at or server.url
         site.show(study, "<h1>Shop</h1>", attributes, dict(headers))
         async with await browser.new_context() as context:
@@ -56,7 +63,7 @@ def failures(browser, site, server):
                 lambda it: it.fulfill(body=site.page, content_type="text/html"),
             )
             found = site_doctor.examine_site(context, url or site.url, handle)
-            return [result async for result in found if result.status == "failed"]
+            return [result async for result in found if result.status == status]
 
     return examine
 
@@ -123,6 +130,12 @@ async def test_each_obstacle_is_named_alone(failures, setup, name, words):
     (found,) = await failures(**setup)
     assert found.name == name
     assert words in f"{found.detail} {found.fix}"
+
+
+async def test_a_site_that_would_get_no_companion_is_warned_of(failures, site):
+    (found,) = await failures("elsewhere", status="warning")
+    assert ("no companion window" in found.detail, found.fix) == (True, f'"{site.url}"')
+    assert await failures("elsewhere", 'data-audio="page"', status="warning") == []
 
 
 async def test_a_site_without_https_cannot_have_the_microphone(failures, site):

@@ -1,6 +1,5 @@
 """Opens a site in a browser, and finds what would keep the widget from working there."""
 
-import ipaddress
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,11 +11,14 @@ from playwright.async_api import BrowserContext, Error, Page, TimeoutError
 
 from thinkaloud.doctor.policy import amended, governing
 from thinkaloud.doctor.results import Result
+from thinkaloud.remotes import is_on_this_machine
 
 LOAD_LIMIT_MS = 30_000
 LATE_SNIPPET_MS = 5_000
 """A tag manager adds it some time after the page has loaded."""
 _TAG = 'script[src*="/v1/widget.js"]'
+_SETTINGS = "tags => tags.map(({ src, dataset }) => [src, dataset.study, dataset.audio])"
+_ORIGINS = "urls => urls.map((url) => new URL(url).origin)"
 _PROBE = "(urls) => window[Symbol.for('thinkaloud.probe')](urls)"
 _EXAMPLE = '<script async src="https://YOUR-SERVER/v1/widget.js" data-study="HANDLE"></script>'
 _USE_HTTPS = "Put thinkaloud behind an HTTPS proxy, and run it with --public-url."
@@ -26,6 +28,7 @@ _USE_HTTPS = "Put thinkaloud behind an HTTPS proxy, and run it with --public-url
 class Snippet:
     source: str
     study: str
+    audio: str | None
 
     @property
     def server(self) -> str:
@@ -67,7 +70,7 @@ async def examine_site(
 
 async def _examine_page(page: Page, handle: str | None) -> AsyncIterator[Result]:
     yield await _microphone(page)
-    tags = await page.locator(_TAG).evaluate_all("all => all.map(s => [s.src, s.dataset.study])")
+    tags = await page.locator(_TAG).evaluate_all(_SETTINGS)
     if not tags or not tags[0][1]:
         lack = "The snippet has no data-study" if tags else "The page has no snippet"
         detail = f"{lack}. Add the one that `thinkaloud run` prints, which is like this:"
@@ -79,12 +82,12 @@ async def _examine_page(page: Page, handle: str | None) -> AsyncIterator[Result]
     else:
         detail = f"It names the study {snippet.study!r}, which is not this script's. Write:"
         yield Result("snippet", "failed", detail, fix=f'data-study="{handle}"')
-    is_local = _is_loopback(snippet.server)
+    is_local = _is_local(snippet.server)
     if page.url.startswith("https:") and snippet.server.startswith("http:") and not is_local:
         detail = f"Browsers block {snippet.server} on an HTTPS page, as mixed content. {_USE_HTTPS}"
         yield Result("server", "failed", detail)
         return
-    if is_local and not _is_loopback(page.url):
+    if is_local and not _is_local(page.url):
         detail = f"Only this machine can reach {snippet.server}. {_USE_HTTPS}"
         yield Result("server", "warning", detail)
     study = await _study(page, snippet)
@@ -121,6 +124,13 @@ async def _study(page: Page, snippet: Snippet) -> Result:
     with suppress(ValueError):
         answer = await response.json()
     match answer:
+        case {"accepting": True} if await _lacks_companion(page, snippet, answer):
+            detail = (
+                "It does not name this site, so no companion window opens here, and each page load "
+                "cuts the microphone and the screen share. In its script, list in study.origins "
+                "every site that runs it, this one as:"
+            )
+            return Result("study", "warning", detail, fix=f'"{origin}"')
         case {"accepting": True}:
             return Result("study", "ok", f"is open to participants from {origin}")
         case {"accepting": False}:
@@ -138,6 +148,14 @@ async def _study(page: Page, snippet: Snippet) -> Result:
         "Check that thinkaloud is running, and that any proxy passes /v1/ on to it."
     )
     return Result("server", "failed", detail)
+
+
+async def _lacks_companion(page: Page, snippet: Snippet, invitation: dict[str, Any]) -> bool:
+    if not invitation["has_tasks"] or snippet.audio == "page":
+        return False
+    named = list(filter(None, (*invitation["origins"], invitation["start_url"])))
+    # Spelled by the browser, as they are when the widget compares them.
+    return _origin(page.url) not in await page.evaluate(_ORIGINS, named)
 
 
 async def _loading(page: Page, snippet: Snippet, *, should_show: bool) -> AsyncIterator[Result]:
@@ -206,12 +224,9 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+def _is_local(url: str) -> bool:
+    """Unlike the system's resolver, a browser always keeps `*.localhost` on this machine."""
+    return is_on_this_machine(url) or (urlsplit(url).hostname or "").endswith(".localhost")
 
 
 def _cause(error: Error) -> str:
