@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from studies.fields import origin_of
 from studies.problems import Problem, Steps, problem_at, quoted
 from studies.rules import UrlRule
 from studies.script import DEFAULT_LIMIT_S, Script, Segment
@@ -28,7 +27,7 @@ _GIVES_AWAY = re.compile(
 
 
 def advise(script: Script) -> list[Problem]:
-    advice = [*_unpursued_goals(script), *_start_shut_out(script)]
+    advice = list(_unpursued_goals(script))
     for index, segment in enumerate(script.segments):
         steps = ("segments", index)
         if segment.mode == "talk":
@@ -45,16 +44,6 @@ def _unpursued_goals(script: Script) -> Iterator[Problem]:
         if goal.id not in pursued:
             message = f"No talk segment pursues the goal {quoted(goal.id)}."
             yield problem_at(("goals", index), message, "List it in one segment's talk.goals.")
-
-
-def _start_shut_out(script: Script) -> Iterator[Problem]:
-    origins, start_url = script.study.origins, script.study.start_url
-    if origins and start_url and (site := origin_of(start_url)) not in origins:
-        yield problem_at(
-            ("study", "origins"),
-            "It leaves out the site of start_url, so the widget captures nothing there.",
-            f"Add {quoted(site)}.",
-        )
 
 
 def _on_talk(script: Script, segment: Segment, steps: Steps) -> Iterator[Problem]:

@@ -32,11 +32,6 @@ def advice_on(task=None, debrief=None, spoken="Please begin.", **top):
             "already matches",
         ),
         (
-            {"study": {"start_url": "https://a.test/shop", "origins": ["https://www.a.test"]}},
-            "study.origins",
-            "leaves out the site of start_url",
-        ),
-        (
             {"task": {"instruction": None, "conductor_context": "Watch."}},
             "segments[1].instruction",
             "no task in view",
@@ -63,11 +58,6 @@ def test_one_weakness_gives_one_piece_of_advice(change, place, says):
     [advice] = advice_on(**change)
     assert advice.place == place
     assert says in advice.message
-
-
-def test_origins_cover_the_start_url_however_it_is_spelled():
-    study = {"start_url": "https://A.test:443/shop?from=mail", "origins": ["https://a.test"]}
-    assert advice_on(study=study) == []
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,8 @@ from tests.support.client import connected, enrol
 from tests.support.records import USABILITY
 from thinkaloud.cli import app
 
-STUDY = {**USABILITY, "study": {"handle": "booking", "origins": ["https://site.test"]}}
+SITES = {"origins": ["https://site.test"], "start_url": "https://Start.test:443/tables"}
+STUDY = {**USABILITY, "study": {"handle": "booking", **SITES}}
 
 
 def write_script(folder):
@@ -113,6 +114,7 @@ async def test_nobody_is_enrolled_without_the_current_consent_text(server, http)
     ("handle", "origin", "status"),
     [
         ("booking", "https://site.test", 200),
+        ("booking", "https://start.test", 200),
         ("booking", "https://other.test", 403),
         ("another", "https://site.test", 404),
     ],

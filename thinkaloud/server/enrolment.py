@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from capture.record import Kind
 from capture.wire import Enrolment, Invitation, Screening, encode
+from studies.fields import origin_of
 from studies.recruiting import Answer, qualifies
 from thinkaloud.invitation import invitation_to
 from thinkaloud.live import LiveInterviews
@@ -81,9 +82,10 @@ class EnrolmentRoutes:
 
     def _is_allowed(self, request: web.Request, study: Study) -> bool:
         """Keeps other sites from embedding a study. The hosted page is open to all."""
-        origin, allowed = request.headers.get("Origin"), study.script.study.origins
+        origin, setup = request.headers.get("Origin"), study.script.study
+        start = setup.start_url and origin_of(setup.start_url)
         own = (None, self._workspace.address.url, f"{request.scheme}://{request.host}")
-        return not allowed or origin in own or origin in allowed
+        return not setup.origins or origin in (*own, start, *setup.origins)
 
 
 def _qualifies(study: Study, answers: Mapping[str, Answer]) -> bool:
