@@ -120,7 +120,7 @@ async def _study(page: Page, snippet: Snippet) -> Result:
             "or `thinkaloud serve`, or correct the snippet's address."
         )
         return Result("server", "failed", detail)
-    answer = None
+    answer: Any = None
     with suppress(ValueError):
         answer = await response.json()
     match answer:
