@@ -216,6 +216,8 @@ CONTENT = _compile(
     r"|stood|went|[io]n particular|[io]n the \w+)){0,4} (?:HINDERED|AWKWARD|missing)"
     r"|(?:not|never)(?: (?:get|got|feel|felt|find|found|it|that|this|too|so|all|at|very"
     r"|seem|(?:say|think) (?:i|it)(?: was)?)){0,4} (?:HINDERED|AWKWARD)"
+    r"|(?:not|never) (?:\w+ ){1,3}on me"  # Whatever a thing does "on me" is a mishap.
+    r"|nothing (?:\w+ ){0,2}to (?:say|add|report|complain about)"
     r"|(?:i|we) (?:do |did )?(?:liked?|loved?|appreciated?|enjoyed)(?! to\b| it to\b)"
     r"(?= (?:that|how|the|it|this|these|\w+ing)\b)|(?:am|was) VERY(?:glad|pleased)"
     r"|(?:BE |^)VERYPLEASING (?:that|how|to (?:see|have|know|be))"

@@ -134,6 +134,7 @@ def _named_episode(asked: str, episodes: Sequence[Episode], meaning: Meaning) ->
         shared = (
             len(senses(asked) & senses(own))
             + len(senses(asked) & senses(_TOPICS[episode.kind])) / 2
+            + len(senses(asked) & senses(_title(episode.place)))
         )
         return shared + meaning.cosine(asked, _tell(episode, "what")[0])
 
