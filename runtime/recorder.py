@@ -152,8 +152,5 @@ def _accounted_ms(record: Record, audio_end_ms: int | None) -> int | None:
 
 def _first_chunk_lost_at_ms(record: Record) -> int | None:
     """With no audio stored, the earliest at which a crash can have taken some."""
-    for joined in record.of(events.Returned)[:1]:
-        for restart in record.of(events.ServerRestarted):
-            if restart.id > joined.id:
-                return max(joined.t_ms, restart.event.down_since_ms - CHUNK_MS)
-    return None
+    restarts = record.of(events.ServerRestarted)
+    return max(0, restarts[0].event.down_since_ms - CHUNK_MS) if restarts else None

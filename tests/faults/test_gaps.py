@@ -24,7 +24,6 @@ def gaps(interview):
 @on_virtual_time
 async def test_a_crash_in_the_first_second_of_audio_leaves_a_marked_gap():
     interview = Interview()
-    interview.conductor.leave(interview.open())  # On a server, each begins with nobody there.
     await talk(interview, 0.8)
     await interview.crash(down_s=3)
     await talk(interview, 1.5)

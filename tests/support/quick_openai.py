@@ -179,8 +179,8 @@ async def quick_openai(questions):
 
     async def realtime(request):
         socket = web.WebSocketResponse(compress=False)
-        await socket.prepare(request)
         with suppress(ConnectionError):
+            await socket.prepare(request)
             await _Conversation(socket, questions).run()
         return socket
 
