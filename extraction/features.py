@@ -96,6 +96,12 @@ def _wording(text: str, words: list[str]) -> Iterator[str]:
     yield f"length {min(len(words) // 3, 5)}"
 
 
+def is_reassuring(text: str) -> bool:
+    """It praises or denies trouble, and does not go on to a "but" or a complaint."""
+    contrasts = any(_ROLES.get(word) == "BUT" for word in re.findall(r"\w+", text.lower()))
+    return sounds_content(text) and not contrasts and not cues_in(text)
+
+
 def _patterns(passage: Passage, words: list[str]) -> Iterator[str]:
     roles = [_ROLES.get(word, "_") for word in words]
     yield from (run for run in _runs(roles, 3) if "_" not in run)

@@ -11,10 +11,11 @@ from capture.pages import Trail
 from capture.record import Entry, Record
 from capture.signals import spoken_moments
 from capture.topics import topics_in
+from capture.words import sentences_in
 from debrief.guided.replies import declines
 from extraction.cards import SignalType, TargetSurface
-from extraction.classifier import Classifier, Label, Verdict
-from extraction.features import Passage
+from extraction.classifier import TROUBLED, Classifier, Label, Verdict
+from extraction.features import Passage, is_reassuring
 from extraction.passages import Span, passages_in
 from inference.embeddings import Embedder
 
@@ -130,12 +131,7 @@ def _joined(spoken: Sequence[Spoken], verdicts: Sequence[Verdict]) -> list[tuple
     joined: list[tuple[Spoken, Verdict]] = []
     last: Spoken | None = None
     for said, verdict in zip(spoken, verdicts, strict=True):
-        declined = said.passage.answers and declines(said.passage.text)
-        if (
-            verdict.label == "plain"
-            or said.read_aloud
-            or (declined and verdict.label != "approval")
-        ):
+        if verdict.label == "plain" or said.read_aloud or _is_overruled(said, verdict):
             last = None
             continue
         if last and last.entry.id == said.entry.id and _goes_on(*joined[-1], said, verdict):
@@ -146,6 +142,17 @@ def _joined(spoken: Sequence[Spoken], verdicts: Sequence[Verdict]) -> list[tuple
             joined.append((said, verdict))
         last = said
     return joined
+
+
+def _is_overruled(said: Spoken, verdict: Verdict) -> bool:
+    """The classifier sees one passage, and not the question or the sentence that it is in."""
+    if verdict.label != "approval" and said.passage.answers and declines(said.passage.text):
+        return True
+    text = said.entry.event.text
+    for sentence in sentences_in(text) if verdict.label in TROUBLED else ():
+        if sentence.stop and sentence.words[0].start <= said.span[0] < sentence.stop.start:
+            return is_reassuring(text[sentence.words[0].start : sentence.stop.start + 1])
+    return False
 
 
 def _goes_on(first: Spoken, judged: Verdict, said: Spoken, verdict: Verdict) -> bool:

@@ -73,7 +73,7 @@ def test_narration_and_reassurance_are_not_friction():
         "No nasty surprises at the end.",
         "The price never went up on me.",
         "It didn't crash on me.",
-        "I went through the form, and I have nothing particular to say about it.",
+        "I went through Delivery details, and I have nothing particular to say about it.",
         "Everything worked the way I expected.",
         "I like that the shipping cost is shown up front",
         "I liked that I didn't have to sign up.",
