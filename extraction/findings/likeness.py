@@ -26,19 +26,23 @@ WORDS_ALONE = 0.6
 WORDS = 0.4
 NEAREST = 0.35
 """The part of meaning that is taken from the two closest subjects, rather than from all."""
+SAME_GIST = 0.7
+"""A subject close to what several people's subjects have in common outweighs unlike wording."""
+GIST_BY_CHANCE = 0.42
+"""Unrelated subjects in one product come about this close, so only the excess counts."""
 SAME_PAGE = 0.33
 """There are only so many things to say of one page, so the same words mean more."""
 OTHER_PAGE = -0.2
-RECALLED = 0.25
+RECALLED = 0.23
 """One was said away from any page, as in a debrief."""
 SAME_NEXT_STEP = 0.08
 NAMES_A_CONTROL = 0.1
 """One speaks of a control that the other's people went on to use."""
-SAME_TROUBLE = 0.1
+SAME_TROUBLE = 0.12
 """Such as that both could not find something. As much is lost where they differ."""
 VAGUE = 0.2
 """One names no subject, so its page has to."""
-ESTABLISHED = 0.07
+ESTABLISHED = 0.065
 """A remark is likelier to be about what many have met than about something new."""
 RAISED_APART = (0, -0.13, -0.4, -0.6)
 """By how many people brought up both on one page, as two things."""
@@ -107,6 +111,8 @@ class Profile:
     """The sum of the cards' meanings."""
     subjects: Vectors
     """Those of its first few cards."""
+    gist: Vectors
+    """The direction that those share: "postage" and "shipping" add up, and the rest cancels."""
     size: int
     words: Tally
     routes: Tally
@@ -133,6 +139,7 @@ class Profile:
         return cls(
             meaning=meaning_of(vector),
             subjects=vector[None, -DIMENSIONS:],
+            gist=vector[-DIMENSIONS:],
             size=1,
             words=Tally.of({word: rarity[word] for word in words_of(traits)}),
             routes=_one_each([traits.route]),
@@ -151,6 +158,8 @@ class Profile:
         self.meaning = self.meaning + other.meaning
         if len(self.subjects) < _MAX_SUBJECTS:
             self.subjects = np.concatenate([self.subjects, other.subjects])[:_MAX_SUBJECTS]
+            total = self.subjects.sum(axis=0)
+            self.gist = total / math.sqrt(total @ total)
         self.size += other.size
         self.length = math.sqrt(self.meaning @ self.meaning)
         for name, tally in vars(self).items():
@@ -173,6 +182,8 @@ def likeness(one: Profile, other: Profile) -> float:
     nearest = float((one.subjects @ other.subjects.T).max())
     named = (one.words.dot(other.labels) + other.words.dot(one.labels)) / (one.size * other.size)
     score += (1 - NEAREST) * meaning + NEAREST * nearest
+    if max(one.size, other.size) >= _SEVERAL:
+        score += SAME_GIST * max(0, float(one.gist @ other.gist) - GIST_BY_CHANCE)
     score += WORDS * words + NAMES_A_CONTROL * math.sqrt(named)
     if one.troubles.count and other.troubles.count:
         score += SAME_TROUBLE * (2 * one.troubles.overlap(other.troubles) - 1)

@@ -27,6 +27,13 @@ TROUBLES = (
             r"surpris|unexpected|\w+(?:n't| not) expect|I (?:thought|assumed)|shock|sneak|sudden"
             r"|whoa|c[oa]mes? from|out of nowhere|only (?:\w+ ){0,3}now|earlier|up ?front|sooner"
             r"|(?:at|until|on) the (?:very )?(?:end|last)|why (?:did|has)|(?:than|there) before"
+            # To learn of something too late, or to ask to be told in time.
+            r"|did(?:n't| not) reali[sz]e|first I(?:'ve| have)? heard|no(?:body| one) mention"
+            r"|until now|tricked|warned|I(?:'d| had) known|has changed"
+            r"|(?:should|wish|would)\b[^.?]{0,80}"
+            r"(?:in advance|beforehand|from the start|on the first (?:page|screen|step))"
+            r"|solo (?:adesso|ora)\b|s[oó]lo ahora|só agora|erst jetzt"
+            r"|non sapevo che|no sabía que|não sabia que"
             r"|non mi aspettav|no (?:me )?(?:lo )?esperaba|não esperava|m'attendais pas|überrasch"
         ),
     ),

@@ -14,6 +14,7 @@ _FUNCTION_WORDS = topics_in(
     odd onto oops other own place prefer pretty problem rather same says several show shown simple
     somewhere strange struggle such surprise take takes tell terrible through time told took
     trouble twice under kinda gonna nope oops longer until whether whoa whole without wow yep yet
+    realise realize
 
     aber auch auf aus bei das dass dem den der des die diese dieser dieses doch ein eine einen
     finde für gibt habe hier ich ist jetzt kann kein keine man mich mir mit nicht noch oder schon

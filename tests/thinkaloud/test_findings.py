@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.shoppers import FAULTS, shoppers, subjects_of
+from benchmarks.shoppers import FAULTS, findings_for, shoppers, subjects_of
 from capture import events
 from extraction.evidence import ENGINE
 from extraction.findings.grouping import group
@@ -141,6 +141,26 @@ def test_two_problems_on_one_page_stay_apart(store):
     assert members(store) == set(map(frozenset, zip(*cards, strict=True)))
 
 
+@pytest.mark.parametrize(
+    ("afterwards", "joins"),
+    [
+        ("They should show delivery costs on the first page.", True),
+        ("They should show opening hours on the first page.", False),
+        ("I didn't realise the kitchen closes at nine.", False),
+    ],
+)
+def test_a_remedy_joins_the_complaints_about_its_subject_and_no_others(store, afterwards, joins):
+    complaints = (
+        "What? The shipping is almost as much as the mug.",
+        "I didn't realise I'd have to pay for postage.",
+        "Oh no, that's a lot for shipping, and it's the first I've heard of it.",
+    )
+    cards = {think_aloud(store, f"i-{n}", (10, said))[0] for n, said in enumerate(complaints)}
+    [later] = hear(store, "later", afterwards, card={"signal_type": "desired_outcome"})
+    expected = [cards | {later}] if joins else [cards, {later}]
+    assert members(store) == set(map(frozenset, expected))
+
+
 def test_words_that_were_over_before_an_error_are_not_about_it():
     url = "https://eat.test/booking"
     builder = RecordBuilder().start(0, "task").visit(0, url, how="start").say(2, PARKING)
@@ -236,6 +256,13 @@ def test_an_interview_moved_to_another_study_takes_its_cards_along(store):
     with store.engine.begin() as connection:
         connection.execute(interviews.update().values(study="other"))
     assert (grouped(store, STUDY), len(grouped(store, "other"))) == ([], 2)
+
+
+def test_a_fault_that_is_only_talked_about_in_unlike_words_is_one_finding(store):
+    people = list(shoppers(12, seed=2, shop="faulty", words="tuning 4"))
+    cards = {card.id: card for shopper in people for card in add(store, shopper.record)}
+    subjects = subjects_of(grouped(store, people[0].record.study), cards, people)
+    assert [len(findings_for(fault, subjects)) for fault in FAULTS] == [1, 1, 1]
 
 
 def test_each_planted_fault_has_a_finding_of_its_own_and_the_control_has_none(store):
