@@ -21,7 +21,8 @@ def usable_cores() -> int:
 
 def model_threads() -> int:
     """These models are small: beyond four threads they get no faster."""
-    return min(4, usable_cores())
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return min(4, usable_cores(), int(allowed) or 1 if allowed.isdecimal() else 4)
 
 
 def longest_wait_s() -> float:

@@ -21,6 +21,14 @@ _PLACES = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Google\Chrome\Application\chrome.exe",
 )
+# Each new window would load two pages of address bar, which doubles what it costs.
+_WASTEFUL = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+# Our list replaces Playwright's, so it repeats those that Playwright needs off.
+_UNSTEADY = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,Translate,"
+    "AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled"
+)
 
 
 class NoBrowserError(Exception):
@@ -54,6 +62,7 @@ async def launched(**options: Any) -> AsyncIterator["async_api.Browser"]:
         ) from None
     async with async_playwright() as playwright:
         program = find_chromium(playwright)
+        options["args"] = [f"--disable-features={_WASTEFUL},{_UNSTEADY}", *options.get("args", ())]
         try:
             browser = await playwright.chromium.launch(executable_path=program, **options)
         except Error as error:

@@ -6,6 +6,9 @@ for name in list(os.environ):
     if name.startswith("AWS_") or name in ("THINKALOUD_DATABASE_URL", "THINKALOUD_STORAGE_URL"):
         del os.environ[name]
 
+# The test processes fill the cores, and a model's threads would spin waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 SLOWEST_FIRST = ("browser", "faults", "simulation", "pages", "thinkaloud", "test_installing.py")
 
 

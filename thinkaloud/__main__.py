@@ -11,6 +11,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # A pydantic plug-in would see participants' words, and looking for one reads every package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # NumPy's work here is small, and its idle threads spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from thinkaloud import cli
 

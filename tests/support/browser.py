@@ -7,15 +7,6 @@ __all__ = ["INSECURE_HOST", "NoBrowserError", "chromium", "find_chromium"]
 INSECURE_HOST = "shop.test"
 """Leads to loopback, but is not trusted as localhost is."""
 
-# Each new window would load two pages of address bar, which costs more than most tests do.
-_WASTEFUL = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-# Our list replaces Playwright's, so it repeats those that Playwright needs off.
-_UNSTEADY = (
-    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,Translate,"
-    "AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled"
-)
-
 
 def chromium(microphone=None, *, back_forward_cache=False):
     """`async with chromium() as browser:`
@@ -28,7 +19,6 @@ def chromium(microphone=None, *, back_forward_cache=False):
     arguments = [
         "--use-fake-device-for-media-stream",
         "--deny-permission-prompts",
-        f"--disable-features={_WASTEFUL},{_UNSTEADY}",
         f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1",
     ]
     if microphone:
