@@ -20,7 +20,7 @@ from tests.simulation.walking import Walk, checkout_task, reader, sites, walked
 from tests.support.apps import needs_node_modules, todomvc
 from tests.support.speech import model_files
 from tests.support.workspace import open_workspace
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 from thinkaloud.shop import create_shop
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

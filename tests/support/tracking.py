@@ -12,7 +12,7 @@ from capture import events
 from tests.support import github_stand_in, linear_stand_in
 from tests.support.records import RecordBuilder
 from tests.support.workspace import add_interviews
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 
 STUDY = "booking"
 FULL = "No table is free at that time"

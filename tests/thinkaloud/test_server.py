@@ -15,7 +15,7 @@ from capture.wire import pack_audio
 from tests.support.app import running, thinkaloud
 from tests.support.client import connected, enrol
 from tests.support.records import USABILITY
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 
 SITES = {"origins": ["https://site.test"], "start_url": "https://Start.test:443/tables"}
 STUDY = {**USABILITY, "study": {"handle": "booking", **SITES}}

@@ -19,7 +19,7 @@ from tests.support.records import RecordBuilder
 from tests.support.tracker_stand_in import WAIT_S, Reply
 from tests.support.tracking import FULL, STUDY, booking, command, pass_time, reviewed, send
 from tests.support.workspace import add_interviews, client_of, open_workspace, with_key
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 from thinkaloud.errors import BadInput
 from thinkaloud.mcp_server import create_server
 from thinkaloud.workspace.errors import Conflict

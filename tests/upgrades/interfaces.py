@@ -11,7 +11,7 @@ from capture import events, wire
 from studies import library
 from studies.schema import json_schema
 from tests.support.workspace import client_of, with_key
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 from thinkaloud.monitoring.metrics import REGISTRY
 from thinkaloud.settings import Settings
 from thinkaloud.tracking.settings import TrackerSettings

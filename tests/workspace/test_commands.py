@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.written import study_report_path
-from thinkaloud.cli import app
+from thinkaloud.cli.commands import app
 from thinkaloud.errors import BadInput
 
 

@@ -1,85 +1,20 @@
 """The command line. Commands import what they need when they run, so that it starts quickly."""
 
 import sys
-from typing import Annotated
 
 import typer
 
-from thinkaloud.cli import (
-    access,
-    care,
-    doctor,
-    evidence,
-    finding,
-    interview,
-    reports,
-    review,
-    routing,
-    scripts,
-    serving,
-    simulate,
-    study,
-)
+from thinkaloud.cli import scripts
+from thinkaloud.cli.options import bare_app
 from thinkaloud.cli.output import print_logs, say_error, tolerate_any_locale
 from thinkaloud.errors import Failure
-
-app = typer.Typer(
-    help="Run think-aloud interview studies by voice, and turn them into evidence.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-for command in (serving.demo, serving.run, serving.serve, serving.worker, simulate.simulate):
-    app.command(rich_help_panel="Run studies")(command)
-for script_command in (scripts.new, scripts.validate, scripts.replay, scripts.schema):
-    app.command(rich_help_panel="Write scripts")(script_command)
-for result_command in (evidence.extract, reports.report, reports.export, reports.clip):
-    app.command(rich_help_panel="Read the results")(result_command)
-for name, commands in (
-    ("study", study.commands),
-    ("interview", interview.commands),
-    ("evidence", review.commands),
-    ("finding", finding.commands),
-    ("recurrence", routing.recurrences),
-):
-    app.add_typer(commands, name=name, rich_help_panel="Work in the workspace")
-app.command(rich_help_panel="Work in the workspace")(routing.sync)
-app.add_typer(access.keys, name="key", rich_help_panel="Give access")
-for access_command in (access.sign_in, access.sign_out, access.mcp):
-    app.command(rich_help_panel="Give access")(access_command)
-for care_command in (care.backup, care.restore, care.move, care.retention, care.erasures):
-    app.command(rich_help_panel="Look after the data")(care_command)
-for machine_command in (doctor.doctor, doctor.devices):
-    app.command(rich_help_panel="Check the set-up")(machine_command)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"thinkaloud {version('thinkaloud')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", help="Print the version.", callback=_print_version, is_eager=True
-        ),
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:
     tolerate_any_locale()
     print_logs()
     try:
-        app(prog_name="thinkaloud")
+        _app_for(sys.argv[1:])(prog_name="thinkaloud")
     except Failure as failure:
         say_error(str(failure))
         sys.exit(failure.exit_status)
@@ -90,3 +25,12 @@ def main() -> None:
             raise
         say_error(outage)
         sys.exit(Failure.exit_status)
+
+
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """An editor may run `validate` at every save, and need not wait for sixty other parsers."""
+    if arguments[:1] == ["validate"]:
+        return scripts.add_commands(bare_app())
+    from thinkaloud.cli.commands import app
+
+    return app

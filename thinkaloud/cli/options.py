@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Context, Option
+from typer import Argument, Context, Option, Typer
 
 if TYPE_CHECKING:
     from thinkaloud.settings import Settings
@@ -55,6 +55,16 @@ ChatUrl = Annotated[
 ChatModel = Annotated[
     str | None, Option(metavar="NAME", help="The chat model.", rich_help_panel=_ENGINES)
 ]
+
+
+def bare_app() -> Typer:
+    return Typer(
+        help="Run think-aloud interview studies by voice, and turn them into evidence.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
 
 
 def settings_of(context: Context) -> "Settings":

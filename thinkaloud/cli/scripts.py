@@ -131,3 +131,9 @@ def schema() -> None:
     from studies.schema import json_schema
 
     print_json(json_schema())
+
+
+def add_commands(app: typer.Typer) -> typer.Typer:
+    for command in (new, validate, replay, schema):
+        app.command(rich_help_panel="Write scripts")(command)
+    return app

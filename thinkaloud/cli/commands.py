@@ -1,0 +1,66 @@
+"""Every command, in the order of the help."""
+
+from typing import Annotated
+
+import typer
+
+from thinkaloud.cli import (
+    access,
+    care,
+    doctor,
+    evidence,
+    finding,
+    interview,
+    reports,
+    review,
+    routing,
+    scripts,
+    serving,
+    simulate,
+    study,
+)
+from thinkaloud.cli.options import bare_app
+
+app = bare_app()
+
+for command in (serving.demo, serving.run, serving.serve, serving.worker, simulate.simulate):
+    app.command(rich_help_panel="Run studies")(command)
+scripts.add_commands(app)
+for result_command in (evidence.extract, reports.report, reports.export, reports.clip):
+    app.command(rich_help_panel="Read the results")(result_command)
+for name, commands in (
+    ("study", study.commands),
+    ("interview", interview.commands),
+    ("evidence", review.commands),
+    ("finding", finding.commands),
+    ("recurrence", routing.recurrences),
+):
+    app.add_typer(commands, name=name, rich_help_panel="Work in the workspace")
+app.command(rich_help_panel="Work in the workspace")(routing.sync)
+app.add_typer(access.keys, name="key", rich_help_panel="Give access")
+for access_command in (access.sign_in, access.sign_out, access.mcp):
+    app.command(rich_help_panel="Give access")(access_command)
+for care_command in (care.backup, care.restore, care.move, care.retention, care.erasures):
+    app.command(rich_help_panel="Look after the data")(care_command)
+for machine_command in (doctor.doctor, doctor.devices):
+    app.command(rich_help_panel="Check the set-up")(machine_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"thinkaloud {version('thinkaloud')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
