@@ -1,4 +1,4 @@
-"""Synthetic interview answers, whole or with a pause in mid-sentence."""
+"""Synthetic interview answers, with a pause in mid-sentence."""
 
 import random
 from collections.abc import Iterator
@@ -49,10 +49,6 @@ class Answers:
         self._answers = [
             (voices[i % len(voices)], line) for i, line in enumerate(text.splitlines())
         ]
-
-    def complete(self) -> Iterator[Speech]:
-        for voice, text in self._answers:
-            yield Speech(text, _trim(_say(voice, text)[0]))
 
     def spliced(self, each: int) -> Iterator[Speech]:
         """The whole sentence is spoken, and stopped at a word boundary chosen at random."""

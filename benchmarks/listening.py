@@ -1,7 +1,5 @@
 """What the two speech benchmarks share: a real listener, and recordings to play to it."""
 
-import asyncio
-import time
 import wave
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from capture.hearing import Heard, Hearing, Missed, TurnEnded
+from capture.hearing import Heard, Hearing, Missed
 from capture.listener import Listener
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Transcriber
 
@@ -20,7 +18,6 @@ FRAME_MS = 100
 class Delivery:
     hearing: Hearing
     audio_ms: int
-    clock_s: float
 
 
 class Session:
@@ -34,27 +31,20 @@ class Session:
     def heard(self) -> list[Heard]:
         return [d.hearing for d in self.deliveries if isinstance(d.hearing, Heard)]
 
-    async def play(self, pcm: bytes, *, real_time: bool = False) -> None:
-        """In real time, until the turn ends. Otherwise time stands still while the models work."""
-        began_s, began_ms = time.monotonic(), self.fed_ms
+    async def play(self, pcm: bytes) -> None:
+        """Time stands still while the models work."""
         size = FRAME_MS * MICROPHONE_BYTES_PER_MS
         for offset in range(0, len(pcm), size):
             frame, t_ms = pcm[offset : offset + size], self.fed_ms
-            end_ms = t_ms + len(frame) // MICROPHONE_BYTES_PER_MS
-            if real_time:  # a frame is sent once its last sample has been spoken
-                await asyncio.sleep(began_s + (end_ms - began_ms) / 1000 - time.monotonic())
-            self.fed_ms = end_ms
+            self.fed_ms += len(frame) // MICROPHONE_BYTES_PER_MS
             self.listener.feed(t_ms, frame)
-            if not real_time:
-                await self.listener.catch_up()
-            elif self.deliveries and isinstance(self.deliveries[-1].hearing, TurnEnded):
-                break
+            await self.listener.catch_up()
         for delivery in self.deliveries:
             if isinstance(delivery.hearing, Missed):
                 raise SystemExit(f"Transcription failed: {delivery.hearing.cause}")
 
     def _deliver(self, hearing: Hearing) -> None:
-        self.deliveries.append(Delivery(hearing, self.fed_ms, time.monotonic()))
+        self.deliveries.append(Delivery(hearing, self.fed_ms))
 
 
 def recordings(folder: Path) -> list[Path]:

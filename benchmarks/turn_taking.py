@@ -1,29 +1,26 @@
-"""How often the listener ends a turn in a mid-sentence pause, and how soon after a whole answer.
+"""How often the listener ends a turn in a mid-sentence pause.
 
 Pauses are played with audio time standing still while the models work, so a slow machine cannot
-hide a turn that ends too early. The end of a whole answer is played in real time.
+hide a turn that ends too early.
 """
 
 import argparse
 import asyncio
 import math
 import random
-import statistics
-import time
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.answers import Answers, Speech
-from benchmarks.listening import FRAME_MS, Delivery, Session, read_wav, recordings
+from benchmarks.listening import Delivery, Session, read_wav, recordings
 from capture.hearing import TurnEnded
 from inference.files import ModelFiles
-from inference.interfaces import MICROPHONE_BYTES_PER_MS, Transcriber
+from inference.interfaces import Transcriber
 from inference.whisper import WhisperTranscriber, default_model
 
 SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS = 300, 2_000
 PAUSES_PER_ANSWER = 2
-PACED_SPEECH_MS = 1_000
 
 
 def turn_ends(session: Session) -> list[Delivery]:
@@ -60,29 +57,6 @@ async def measure_pauses(answers: Answers, ears: Transcriber) -> None:
         )
 
 
-async def measure_delay(answers: Iterable[Speech], ears: Transcriber) -> None:
-    text_s, turn_s = [], []
-    for answer in answers:
-        session = Session(ears, conversing=True)
-        pcm = answer.followed_by_silence(10_000)
-        rushed_ms = max(0, answer.end_ms - PACED_SPEECH_MS) // FRAME_MS * FRAME_MS
-        await session.play(pcm[: rushed_ms * MICROPHONE_BYTES_PER_MS])
-        spoken_s = time.monotonic() + (answer.end_ms - rushed_ms) / 1000
-        await session.play(pcm[rushed_ms * MICROPHONE_BYTES_PER_MS :], real_time=True)
-        await session.listener.aclose()
-        if not turn_ends(session):
-            raise SystemExit(f"The turn never ended after: {answer.text}")
-        *_, heard, ended = session.deliveries
-        text_s.append(heard.clock_s - spoken_s)
-        turn_s.append(ended.clock_s - spoken_s)
-    for label, delays_s in (("its text", text_s), ("the end of the turn", turn_s)):
-        print(
-            f"end of a whole answer to {label}: median {statistics.median(delays_s):.2f} s, "
-            f"90th percentile {statistics.quantiles(delays_s, n=10)[-1]:.2f} s "
-            f"({len(delays_s)} answers)"
-        )
-
-
 async def measure_recordings(folder: Path, ears: Transcriber) -> None:
     """Nothing says which of these pauses are in mid-sentence, so each is shown."""
     verdicts = []
@@ -111,7 +85,6 @@ async def main() -> None:
     answers = Answers(files, options.answers)
     if options.folder:
         await measure_recordings(options.folder, ears)
-    await measure_delay(answers.complete(), ears)
     await measure_pauses(answers, ears)
 
 

@@ -86,7 +86,9 @@ class TextReader:
             "Det.limit_side_len": 32,
             "Rec.rec_img_shape": [3, 48, 48],  # Or every short label is padded to 320 wide.
         }
-        return cls(RapidOCR(params=settings))
+        reader = cls(RapidOCR(params=settings))
+        reader._read(_sample_screen())  # the first run is the slow one
+        return reader
 
     async def read(self, picture: "Image.Image") -> tuple[Text, ...]:
         """The labels of an RGB picture, from the top down."""
@@ -204,3 +206,11 @@ def _runs(marked: NDArray[np.bool_] | np.bool_, gap: float) -> list[tuple[int, i
     places = np.flatnonzero(marked)
     runs = np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)
     return [(int(run[0]), int(run[-1]) + 1) for run in runs if run.size]
+
+
+def _sample_screen() -> Pixels:
+    from PIL import Image, ImageDraw
+
+    picture = Image.new("RGB", (1280, 800), "white")
+    ImageDraw.Draw(picture).text((40, 40), "Sign in to continue", "black", font_size=18)
+    return np.asarray(picture)

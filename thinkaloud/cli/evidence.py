@@ -77,10 +77,15 @@ def _run_jobs(
     store: "Store", settings: "Settings", records: "list[Record]", *, stderr: bool
 ) -> list[dict[str, str]]:
     """Returns the failures."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from thinkaloud import jobs
 
-    with jobs.running_jobs(store, "command", settings):
-        causes = jobs.extract_all([record.id for record in records])
+    with ThreadPoolExecutor(1) as meanwhile:
+        if records:  # If it fails, the job meets the failure again and reports it.
+            meanwhile.submit(jobs.models_for(settings).embedder)
+        with jobs.running_jobs(store, "command", settings):
+            causes = jobs.extract_all([record.id for record in records])
     done = [record for record in records if record.id not in causes]
     for record in done:
         print_result(store, record, stderr=stderr)
