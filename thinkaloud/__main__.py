@@ -7,7 +7,7 @@ import os
 
 def main() -> None:
     # Imports make many objects and little garbage, and the last collection frees nothing useful.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     # A pydantic plug-in would see participants' words, and looking for one reads every package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
