@@ -43,6 +43,7 @@ class Recorder:
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
         self.unstored_bytes = 0
+        self._gap_awaits_storing = False
         self.resumed_ms: int | None = None
         """When the participant pressed Resume, which may be well before the server learns of it."""
         self._early: deque[tuple[Connection, int, bytes]] = deque()
@@ -117,6 +118,10 @@ class Recorder:
     async def run(self) -> None:
         while True:
             chunk = await self._unstored.get()
+            if self._gap_awaits_storing:
+                # After a crash, only what follows the last chunk is looked at for gaps.
+                self._gap_awaits_storing = False
+                await self._ledger.settled()
             await until_stored(partial(self._sink.put_audio, chunk))
             if self._sender is not None:
                 self._sender.send(wire.AudioAck(chunk.end_ms - ROUNDING_MS - 1))
@@ -139,6 +144,7 @@ class Recorder:
         if self._accounted_ms is not None and t_ms - self._accounted_ms > shortest_ms:
             self._ledger.post(Captured(self._accounted_ms, events.CaptureGap(t_ms, "no_audio")))
             self._accounted_ms = t_ms
+            self._gap_awaits_storing = True
 
 
 def _accounted_ms(record: Record, audio_end_ms: int | None) -> int | None:

@@ -50,3 +50,16 @@ async def test_a_pause_before_a_crash_is_not_taken_for_a_gap():
     await interview.crash(down_s=3)
     await talk(interview, 1.5)
     assert gaps(interview) == [(61_000, 64_500)]
+
+
+@on_virtual_time
+async def test_audio_after_a_gap_is_not_stored_before_the_gap_is():
+    interview = Interview()
+    await talk(interview, 1)
+    await sleep(3)
+    interview.storage.full = True  # for entries alone
+    await talk(interview, 1.5)
+    interview.storage.full = False
+    await interview.crash(down_s=3)
+    await talk(interview, 1.5)
+    assert gaps(interview)[0][0] == 1000

@@ -1,6 +1,7 @@
 """What one token can and cannot do to the server: the real socket, before a real conductor."""
 
 import asyncio
+import errno
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
@@ -160,3 +161,16 @@ async def test_an_interview_whose_record_is_full_is_stopped(served, monkeypatch)
     record = served.one.record
     assert (record.status, len(record.entries) < 25) == ("stopped", True)
     assert record.of(events.FellBack)[0].event.cause == "its record is full"
+
+
+async def test_a_socket_opened_while_the_store_is_away_just_closes(aiohttp_server, caplog):
+    async def find(token):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    app = web.Application()
+    app.router.add_get("/v1/interview", sockets.InterviewSockets(SimpleNamespace(find=find)).serve)
+    url = (await aiohttp_server(app)).make_url("/v1/interview")
+    async with aiohttp.ClientSession() as http, http.ws_connect(url) as socket:
+        await socket.send_json({"type": "hello", "token": "any"})
+        assert (await socket.receive()).data == aiohttp.WSCloseCode.GOING_AWAY
+    assert not caplog.records

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that it starts quickly."""
 
+import gc
 import sys
 
 import typer
@@ -30,6 +31,7 @@ def main() -> None:
 def _app_for(arguments: list[str]) -> typer.Typer:
     """An editor may run `validate` at every save, and need not wait for sixty other parsers."""
     if arguments[:1] == ["validate"]:
+        gc.disable()  # It is over in a moment, and its input is bounded.
         return scripts.add_commands(bare_app())
     from thinkaloud.cli.commands import app
 

@@ -3,7 +3,8 @@
 import asyncio
 import json
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -14,6 +15,7 @@ from capture import wire
 from runtime.conductor import Conductor
 from thinkaloud.live import Elsewhere, LiveInterviews
 from thinkaloud.server.relay import find_or_relay
+from thinkaloud.store.outages import trouble
 
 HELLO_LIMIT_S = 10
 HEARTBEAT_S = 10
@@ -105,7 +107,7 @@ class InterviewSockets:
         await socket.prepare(request)
         transport, hello = request.transport, await _hello(socket)
         if hello is not None:
-            with suppress(Elsewhere):
+            with suppress(Elsewhere), _unless_the_store_is_away():
                 conductor = await find_or_relay(self._live, request, socket, hello)
                 if refusal := await self._admit(socket, conductor, hello):
                     with suppress(ConnectionError):
@@ -133,6 +135,16 @@ class InterviewSockets:
         if not conductor.backed_up:
             await _carry(socket, conductor, traffic, page=hello.page)
         return None
+
+
+@contextmanager
+def _unless_the_store_is_away() -> Iterator[None]:
+    """It is too late for a 503. The socket closes, and the widget tries again."""
+    try:
+        yield
+    except Exception as error:
+        if trouble(error) is None:
+            raise
 
 
 async def _carry(
