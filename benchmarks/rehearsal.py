@@ -1,6 +1,6 @@
 """Do keyless simulated participants find the demo shop's planted faults, and only there?
 
-    python benchmarks/rehearsal.py [-n 10] [--seed 0] [--keep DIR]
+    python -m benchmarks.rehearsal [-n 10] [--seed 0] [--keep DIR]
 
 Runs `thinkaloud simulate` on the shop and on its control. A fault is surfaced when a finding of
 kind `problem` or `need` has its words in the title. Every title is printed, to check that by eye.
