@@ -84,8 +84,8 @@ def _main() -> None:
     from inference.interfaces import ModelUnavailable
     from thinkaloud.cli.output import print_logs, print_only_json_logs
     from thinkaloud.errors import Failure
+    from thinkaloud.evidence import models_for
     from thinkaloud.job_queue import working_the_queue
-    from thinkaloud.jobs import models_for
     from thinkaloud.store import Store
     from thinkaloud.store.outages import trouble
     from thinkaloud.worker import working

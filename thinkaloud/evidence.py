@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from capture.audio import write_wav
@@ -67,6 +67,9 @@ class JobModels:
                 self._loaded[name] = load()
             loaded: T = self._loaded[name]
             return loaded
+
+
+models_for = cache(JobModels)
 
 
 def record_of(store: Store, interview_id: str) -> Record:

@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, wraps
+from functools import wraps
 from typing import Literal, ParamSpec, TypeVar
 
 from dbos import DBOS
@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from inference.interfaces import ModelUnavailable
 from thinkaloud import evidence, findings, reports
 from thinkaloud.errors import Failure
-from thinkaloud.evidence import JobModels
+from thinkaloud.evidence import JobModels, models_for
 from thinkaloud.refreshing import refresh
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
@@ -37,7 +37,6 @@ T = TypeVar("T")
 _store: Store
 _models: JobModels
 _role: Literal["worker", "command"]
-models_for = cache(JobModels)
 
 log = logging.getLogger(__name__)
 # Given no handler, DBOS would print past ours, which may be writing JSON.

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from thinkaloud import jobs
 from thinkaloud.erasure import forget_speech
+from thinkaloud.evidence import models_for
 from thinkaloud.job_queue import BUSY_POLL_S, JobQueue
 from thinkaloud.refreshing import refresh
 from thinkaloud.routines import ErasureWatch, every, in_thread
@@ -26,7 +26,7 @@ async def working(store: Store, settings: Settings, queue: JobQueue) -> AsyncIte
             forget_speech()  # One of them may have been erased while its job was reading it.
 
     async with AsyncExitStack() as stack:
-        refreshing = in_thread(partial(refresh, store, jobs.models_for(settings), wait=False))
+        refreshing = in_thread(partial(refresh, store, models_for(settings), wait=False))
         for work in (tend, refreshing, ErasureWatch(store, _forget).look):
             await stack.enter_async_context(every(POLL_S, work, interrupt=True))
         yield

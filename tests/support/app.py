@@ -4,7 +4,6 @@ import asyncio
 import os
 import queue
 import re
-import socket
 import subprocess
 import sys
 import threading
@@ -13,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from tests.support.loopback import free_ports
 from thinkaloud.store import Store
 
 PROGRAM = (sys.executable, "-m", "thinkaloud")
@@ -30,8 +30,7 @@ def environment(**extra):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def thinkaloud(*arguments, cwd=None, **env):

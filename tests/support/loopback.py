@@ -1,4 +1,4 @@
-"""What the real PostgreSQL and SeaweedFS of the tests share."""
+"""What the real programs that the tests start have in common."""
 
 import os
 import socket

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from ctypes.util import find_library
 from pathlib import Path
 
-import pytest
+from tests.support.loopback import missing
 
 PACKAGES = "libportaudio2 pulseaudio pulseaudio-utils libasound2-plugins"
 _RAW = ("--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=50")
@@ -74,8 +74,7 @@ class SoundCard:
 def sound_card():
     """`env` points a process at it. Where it cannot be had the test is skipped, but not in CI."""
     if not (all(map(shutil.which, ("pulseaudio", "paplay"))) and find_library("portaudio")):
-        reason = f"The virtual sound card needs Debian's {PACKAGES}."
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        missing(f"The virtual sound card needs Debian's {PACKAGES}.")
     with ExitStack() as stack:
         # Not pytest's folder, whose path can be too long for a socket.
         card = SoundCard(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)

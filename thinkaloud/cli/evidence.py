@@ -80,10 +80,11 @@ def _run_jobs(
     from concurrent.futures import ThreadPoolExecutor
 
     from thinkaloud import jobs
+    from thinkaloud.evidence import models_for
 
     with ThreadPoolExecutor(1) as meanwhile:
-        if records:  # If it fails, the job meets the failure again and reports it.
-            meanwhile.submit(jobs.models_for(settings).embedder)
+        # If it fails, the job meets the failure again and reports it.
+        meanwhile.submit(models_for(settings).embedder)
         with jobs.running_jobs(store, "command", settings):
             causes = jobs.extract_all([record.id for record in records])
     done = [record for record in records if record.id not in causes]

@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from inference.interfaces import ModelUnavailable
 from inference.service import ServiceError
 from thinkaloud.errors import BadInput, Failure
+from thinkaloud.store.outages import code_of
 
 OWN_PACKAGES = (
     *("studies", "inference", "capture", "debrief"),
@@ -72,9 +73,8 @@ def _in_safe_words(error: BaseException) -> str:
             return str(error)
         case OSError(errno=int(number)) if number > 0:
             return os.strerror(number)
-        case DBAPIError(orig=driver_error):
-            code = getattr(driver_error, "sqlite_errorname", getattr(driver_error, "sqlstate", ""))
-            return f"{type(error).__name__} {code or ''}".strip()
+        case DBAPIError():
+            return f"{type(error).__name__} {code_of(error) or ''}".strip()
     return type(error).__name__
 
 

@@ -2,7 +2,6 @@
 those who are being interviewed come before those who would like to be."""
 
 import ipaddress
-import math
 import shutil
 import time
 from collections import Counter, deque
@@ -15,7 +14,7 @@ from inference.worker import longest_wait_s, usable_cores
 from thinkaloud.monitoring import metrics
 from thinkaloud.monitoring.logs import log_event
 from thinkaloud.remotes import Remotes
-from thinkaloud.server.public import refusal
+from thinkaloud.server.public import refusal_for_now
 from thinkaloud.settings import Settings
 
 KEYLESS_PER_CORE = 3
@@ -83,11 +82,13 @@ class Admission:
                 _note_refusal(limit, study)
                 source = "from your network" if limit == "address" else "in this study today"
                 message = f"Too many interviews have begun {source}. Please try again later."
-                raise _later(web.HTTPTooManyRequests, "too_many_interviews", message, wait_s)
+                raise refusal_for_now(
+                    web.HTTPTooManyRequests, "too_many_interviews", message, wait_s
+                )
         if shortage := self._shortage():
             _note_refusal(shortage, study)
             message = "There is no room for another interview just now. Yours starts when there is."
-            raise _later(web.HTTPServiceUnavailable, "at_capacity", message, ASK_AGAIN_S)
+            raise refusal_for_now(web.HTTPServiceUnavailable, "at_capacity", message, ASK_AGAIN_S)
         for quota, key in quotas.values():
             quota.take(now_s, key)
         self._beginning += 1
@@ -138,10 +139,3 @@ def _default_capacity(settings: Settings) -> int:
 def _note_refusal(limit: str, study: str) -> None:
     metrics.TURNED_AWAY.labels(limit).inc()
     log_event("enrolment_refused", study=study, limit=limit)
-
-
-def _later(status: type[web.HTTPError], code: str, message: str, wait_s: float) -> web.HTTPError:
-    refused = refusal(status, code, message)
-    refused.headers["Retry-After"] = str(math.ceil(wait_s))
-    refused.headers["Access-Control-Expose-Headers"] = "Retry-After"
-    return refused

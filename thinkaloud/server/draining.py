@@ -4,7 +4,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from thinkaloud.live import Draining, LiveInterviews
-from thinkaloud.server.public import refusal
+from thinkaloud.server.public import refusal_for_now
 
 
 def refusing_while_draining(live: LiveInterviews) -> Middleware:
@@ -16,9 +16,7 @@ def refusing_while_draining(live: LiveInterviews) -> Middleware:
                 return await handler(request)
         except Draining:
             pass
-        refused = refusal(web.HTTPServiceUnavailable, "restarting", "Try again in a moment.")
-        refused.headers["Retry-After"] = "1"
-        refused.headers["Access-Control-Expose-Headers"] = "Retry-After"
-        raise refused
+        message = "Try again in a moment."
+        raise refusal_for_now(web.HTTPServiceUnavailable, "restarting", message, wait_s=1)
 
     return middleware

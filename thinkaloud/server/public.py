@@ -1,6 +1,7 @@
 """What the participant's routes share. They take no cookie, so any origin may call them."""
 
 import json
+import math
 from typing import TypeVar
 
 from aiohttp import web
@@ -14,6 +15,15 @@ ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 def refusal(status: type[web.HTTPError], code: str, message: str) -> web.HTTPError:
     body = json.dumps({"code": code, "message": message})
     return status(text=body, content_type="application/json", headers=ANY_ORIGIN)
+
+
+def refusal_for_now(
+    status: type[web.HTTPError], code: str, message: str, wait_s: float
+) -> web.HTTPError:
+    refused = refusal(status, code, message)
+    refused.headers["Retry-After"] = str(math.ceil(wait_s))
+    refused.headers["Access-Control-Expose-Headers"] = "Retry-After"
+    return refused
 
 
 async def body_as(shape: TypeAdapter[T], request: web.Request) -> T:

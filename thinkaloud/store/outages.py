@@ -44,12 +44,16 @@ def trouble(error: BaseException) -> str | None:
             return _OF_THE_SYSTEM.get(error.errno or 0)
         case sa.exc.TimeoutError():
             return _BUSY
-        case sa.exc.DBAPIError(orig=cause):
-            code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
-            if code is None:
+        case sa.exc.DBAPIError():
+            if (code := code_of(error)) is None:
                 return _UNREACHABLE if isinstance(error, sa.exc.OperationalError) else None
             return next((w for codes, w in _OF_A_DATABASE.items() if code.startswith(codes)), None)
     return None
+
+
+def code_of(error: sa.exc.DBAPIError) -> str | None:
+    """SQLite's name for the error, or PostgreSQL's SQLSTATE."""
+    return getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
 
 
 def explain(error: BaseException) -> str | None:

@@ -18,7 +18,7 @@ def is_served(store: Store) -> bool:
 
 def do_chores(workspace: "Workspace") -> None:
     """All of them, here and now. It is one more worker meanwhile, so no job is done twice."""
-    from thinkaloud.evidence import JobModels
+    from thinkaloud.evidence import models_for
     from thinkaloud.refreshing import refresh
 
     store, settings = workspace.store, workspace.settings
@@ -28,4 +28,4 @@ def do_chores(workspace: "Workspace") -> None:
         with working_the_queue(store, settings) as queue:
             while queue.tend():
                 time.sleep(BUSY_POLL_S)
-    refresh(store, JobModels(settings))
+    refresh(store, models_for(settings))
