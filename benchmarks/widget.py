@@ -105,14 +105,15 @@ async def report_tasks(browser, server, site):
         elements = await page.evaluate("document.querySelectorAll('*').length")
         outlines, clicks = seen()
     # A full collection sweeps up the page's discarded rows, inside whichever script is running.
+    wall_ms = max(wall for wall, *_ in tasks)
     own_ms = max(wall - collecting for wall, _, collecting in tasks)
     print(f"On {elements} elements, rebuilt for {watched_s:.0f} s")
     print(f"  captured: {outlines} outlines, {clicks} clicks")
-    print(f"  longest of our {len(tasks)} tasks: {own_ms:.1f} ms (budget {TASK_BUDGET_MS})")
-    print(f"  with the full collections that fell in them: {max(t[0] for t in tasks):.1f} ms")
+    print(f"  longest of our {len(tasks)} tasks: {wall_ms:.1f} ms (budget {TASK_BUDGET_MS})")
+    print(f"  without the full collections that fell in them: {own_ms:.1f} ms")
     print(f"  tasks that one fell in: {sum(collecting > 0 for *_, collecting in tasks)}")
     print(f"  CPU time in all: {sum(cpu for _, cpu, _ in tasks):.0f} ms")
-    return own_ms <= TASK_BUDGET_MS
+    return wall_ms <= TASK_BUDGET_MS
 
 
 async def measure(server, site):
