@@ -27,7 +27,7 @@ def fetch_voice(files: ModelFiles, name: str) -> Path:
 
 
 class PiperVoice:
-    def __init__(self, model: Path, cache_bytes: int = _CACHE_BYTES) -> None:
+    def __init__(self, model: Path) -> None:
         import onnxruntime
         import piper
 
@@ -42,7 +42,6 @@ class PiperVoice:
         self.engine = f"piper/{model.stem}"
         self.sample_rate: int = self._piper.config.sample_rate
         self._worker = Worker("piper")
-        self._cache_bytes = cache_bytes
         self._cache: OrderedDict[str, bytes] = OrderedDict()
         self._under_way: dict[str, Job[bytes]] = {}
         self._waiters: Counter[str] = Counter()
@@ -96,7 +95,7 @@ class PiperVoice:
     def _remember(self, sentence: str, pcm: bytes) -> None:
         if pcm:
             self._cache[sentence] = pcm
-        while sum(map(len, self._cache.values())) > self._cache_bytes:
+        while sum(map(len, self._cache.values())) > _CACHE_BYTES:
             self._cache.popitem(last=False)
 
     def _render(self, sentence: str) -> bytes:

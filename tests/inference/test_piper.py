@@ -1,13 +1,14 @@
 import asyncio
 import sys
+import threading
 
 import pytest
 import soxr
 
 from inference.files import ModelFiles
 from inference.interfaces import MICROPHONE_RATE, ModelUnavailable
-from inference.piper import PiperVoice, fetch_voice
-from tests.support.speech import ASSISTANT, model_files, to_pcm, to_samples, transcriber, voice
+from inference.piper import PiperVoice
+from tests.support.speech import to_pcm, to_samples, transcriber, voice
 
 
 async def test_the_voice_says_the_words_even_inside_pipers_own_markup():
@@ -24,21 +25,26 @@ async def test_requests_share_one_synthesis_which_outlives_a_cancelled_waiter():
     assert await second is await third is await voice().synthesize("Go on.")
 
 
-async def test_an_urgent_request_promotes_the_same_sentence_waiting_in_the_queue():
-    sentences = ["This one keeps the voice busy.", "Later.", "Sooner."]
-    _, later, _ = waiting = [asyncio.create_task(voice().synthesize(s)) for s in sentences]
+async def test_an_urgent_request_promotes_the_same_sentence_waiting_in_the_queue(monkeypatch):
+    busy, rendered = threading.Event(), []
+    monkeypatch.setattr(voice(), "_render", lambda sentence: rendered.append(sentence) or b"")
+    voice()._worker.submit(busy.wait, urgent=True)
+    requests = asyncio.gather(
+        voice().synthesize("Later."),
+        voice().synthesize("Sooner."),
+        voice().synthesize("Sooner.", urgent=True),
+    )
     await asyncio.sleep(0)
-    finished = []
-    for sentence, task in zip(sentences, waiting, strict=True):
-        task.add_done_callback(lambda _, sentence=sentence: finished.append(sentence))
-    await voice().synthesize("Sooner.", urgent=True)
-    await later
-    assert finished.index("Sooner.") < finished.index("Later.")
+    busy.set()
+    await requests
+    assert rendered == ["Sooner.", "Later."]
 
 
-async def test_the_cache_forgets_what_does_not_fit():
-    forgetful = PiperVoice(fetch_voice(model_files(), ASSISTANT), cache_bytes=100)
-    assert await forgetful.synthesize("Yes.") is not await forgetful.synthesize("Yes.")
+async def test_the_cache_forgets_what_does_not_fit(monkeypatch):
+    monkeypatch.setattr("inference.piper._CACHE_BYTES", 100)
+    first, second = [await voice().synthesize("Yes.") for _ in range(2)]
+    assert first is not second
+    assert first == second, "the tests' voice must not vary"
 
 
 def test_a_language_with_no_voice_is_named(tmp_path):

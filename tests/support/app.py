@@ -96,6 +96,13 @@ class Server:
         with closing(Store.open(self.data)) as store:
             return store.interviews.get(store.interviews.id_for_token(token)).record
 
+    async def settled(self):
+        """Returns once every interview that has ended is extracted, grouped and reported."""
+        with closing(Store.open(self.data)) as store:
+            await eventually(
+                lambda: not (store.interviews.awaiting_extraction() or store.chores.due())
+            )
+
     def stop(self):
         self.process.terminate()
         try:

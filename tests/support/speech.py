@@ -1,6 +1,7 @@
 """Synthetic participants' speech, and the real local models loaded once for a whole test run."""
 
 import hashlib
+import json
 import os
 from functools import cache
 from pathlib import Path
@@ -29,7 +30,26 @@ def transcriber():
 
 @cache
 def voice():
-    return PiperVoice.load(model_files(), "en")
+    return PiperVoice.load(steady_models(), "en")
+
+
+def steady_models():
+    """The same models, but the assistant's voice says a sentence in the same way every time."""
+    home = model_files().folder.absolute()
+    model = fetch_voice(ModelFiles(home), ASSISTANT)
+
+    def build(folder):
+        for shared in ("derived", ".locks"):
+            (home / shared).mkdir(exist_ok=True)
+            (folder / shared).symlink_to(home / shared)
+        link = folder / model.relative_to(home)
+        link.parent.mkdir(parents=True)
+        link.symlink_to(model)
+        settings = json.loads(model.with_suffix(".onnx.json").read_bytes())
+        settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
+        link.with_suffix(".onnx.json").write_text(json.dumps(settings))
+
+    return ModelFiles(ModelFiles(home / "test-speech").derive("steady-models", build))
 
 
 def speak(text, *, speaker=PARTICIPANT, volume=0.5):

@@ -70,6 +70,7 @@ async def test_interviews_run_side_by_side_and_each_token_opens_its_own(server):
 async def test_extracting_again_changes_nothing(server):
     record = server.record(await take_part(server.url, "I can't find the time anywhere.", None))
     folder = await asyncio.to_thread(server.report_of, record.id)
+    await server.settled()  # Findings count the other tests' interviews too.
 
     def digests():
         return {f.name: hashlib.sha256(f.read_bytes()).digest() for f in folder.iterdir()}

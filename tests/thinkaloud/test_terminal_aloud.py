@@ -16,7 +16,7 @@ import pyte
 from capture import events
 from tests.support.app import PROGRAM, WAIT_S, environment
 from tests.support.sound_card import sound_card
-from tests.support.speech import speak, to_samples, transcriber
+from tests.support.speech import speak, steady_models, to_samples, transcriber
 from thinkaloud.evidence import record_of
 from thinkaloud.store import Store
 
@@ -74,7 +74,8 @@ def at_terminal(folder, *flags, **env):
 
 def test_an_interview_on_loudspeakers_hears_the_participant_and_never_itself(tmp_path):
     thought, answer = speak("I cannot find the switch."), speak("It was much too cold for me.")
-    with sound_card() as card, at_terminal(tmp_path, "--input-device", "head", **card.env) as tty:
+    flags = "--input-device", "head", "--models", steady_models().folder
+    with sound_card() as card, at_terminal(tmp_path, *flags, **card.env) as tty:
         tty.wait_for("Microphone: headset", WAIT_S)
         tty.wait_for("yes or no")
         played = card.record_speaker()
