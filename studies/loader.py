@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -30,6 +30,7 @@ _TOO_LONG = (f"The script is longer than {MAX_CHARACTERS:,} characters.", "Short
 class Loaded:
     script: Script  # its study always has a handle and a title
     warnings: tuple[Problem, ...]
+    text: str = field(compare=False)  # as written, comments included
 
 
 def load_script(path: Path) -> Loaded:
@@ -72,7 +73,7 @@ def parse_script(text: str, name: str) -> Loaded:
     warnings = _located([*unused_keys(script), *advise(script)] if script else [], name, document)
     if problems or script is None:
         raise ScriptError(_located(problems, name, document), warnings)
-    return Loaded(_named(script, PurePath(name).stem), warnings)
+    return Loaded(_named(script, PurePath(name).stem), warnings, text)
 
 
 def _load_windows_text(data: bytes, name: str) -> Loaded:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import uuid
@@ -69,6 +70,15 @@ def test_a_script_is_printed_edited_and_saved(run, tmp_path):
     assert run("study", "create", file, "--title", "Second go", "--json")["handle"] == "second-go"
 
 
+def test_a_script_is_saved_from_a_pipe_with_its_comments(run):
+    text = "// Second draft\n" + run("study", "show", "checkout", "--script")
+    reading, writing = os.pipe()
+    with os.fdopen(reading):
+        with os.fdopen(writing, "w") as pipe:
+            pipe.write(text)
+        assert run("study", "save", "checkout", f"/dev/fd/{reading}", "--json")["script"] == text
+
+
 def test_nothing_is_erased_without_a_yes(run, workspace):
     for command in (("interview", "erase", "in_1"), ("retention", "1")):
         with pytest.raises(BadInput, match="Add --yes"):
@@ -78,10 +88,13 @@ def test_nothing_is_erased_without_a_yes(run, workspace):
     assert workspace.interviews.list().total == 8
 
 
-def test_a_mistyped_data_folder_is_named_and_not_made(run, tmp_path):
-    with pytest.raises(BadInput, match="no thinkaloud data in"):
-        run("finding", "list", data=tmp_path / "typo")
-    assert not (tmp_path / "typo").exists()
+def test_a_mistyped_data_folder_is_named_and_left_as_it_was(run, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    for command in ("finding list", "report", "export in_1", "clip ev_1", "worker"):
+        for folder in (other, other / "typo"):
+            with pytest.raises(BadInput, match="no thinkaloud data in"):
+                run(*command.split(), data=folder)
+    assert not list(other.iterdir())
 
 
 def test_help_loads_nothing_heavy():

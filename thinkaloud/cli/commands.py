@@ -9,10 +9,11 @@ from thinkaloud.cli import (
     care,
     doctor,
     evidence,
+    extract,
     finding,
     interview,
+    recurrence,
     reports,
-    review,
     routing,
     scripts,
     serving,
@@ -26,14 +27,14 @@ app = bare_app()
 for command in (serving.demo, serving.run, serving.serve, serving.worker, simulate.simulate):
     app.command(rich_help_panel="Run studies")(command)
 scripts.add_commands(app)
-for result_command in (evidence.extract, reports.report, reports.export, reports.clip):
+for result_command in (extract.extract, reports.report, reports.export, reports.clip):
     app.command(rich_help_panel="Read the results")(result_command)
 for name, commands in (
     ("study", study.commands),
     ("interview", interview.commands),
-    ("evidence", review.commands),
+    ("evidence", evidence.commands),
     ("finding", finding.commands),
-    ("recurrence", routing.recurrences),
+    ("recurrence", recurrence.commands),
 ):
     app.add_typer(commands, name=name, rich_help_panel="Work in the workspace")
 app.command(rich_help_panel="Work in the workspace")(routing.sync)

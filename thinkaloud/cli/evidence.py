@@ -1,129 +1,160 @@
-"""The `extract` command, and how an interview's result is printed."""
+"""`thinkaloud evidence`, and how any command prints cards."""
 
-from contextlib import closing
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from thinkaloud.cli.options import Data, Json, Local, Models
-from thinkaloud.cli.output import count, print_json, say, say_error
-from thinkaloud.errors import BadInput, Failure
+from extraction.cards import SignalType
+from thinkaloud.cli.options import Data, Json
+from thinkaloud.cli.output import count, say
+from thinkaloud.cli.workspace import (
+    InStudy,
+    Limit,
+    Offset,
+    Simulated,
+    group,
+    opened,
+    say_if_more,
+    show,
+    table,
+)
 
 if TYPE_CHECKING:
     from capture.record import Record
-    from thinkaloud.settings import Settings
     from thinkaloud.store import Store
+    from thinkaloud.store.inbox import Evidence
+    from thinkaloud.store.paging import Page
 
-LINES_PRINTED = 6
+CARDS_PRINTED = 6
+
+commands = group("Search, publish, dismiss, annotate and move evidence cards.")
+
+Id = Annotated[str, typer.Argument(metavar="EVIDENCE")]
 
 
-def extract(
-    sources: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[FILE_OR_INTERVIEW]...",
-            help="Transcripts, recordings, folders or ids. By default, whatever is pending.",
-        ),
-    ] = None,
-    study: Annotated[
-        str | None,
-        typer.Option(metavar="HANDLE", help="The study that files join.", show_default="imported"),
-    ] = None,
-    participant: Annotated[
-        str | None,
-        typer.Option(metavar="LABEL", help="Who took part.", show_default="the speaker's name"),
-    ] = None,
-    interviewer: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Who interviewed, or none. Repeat it for several."),
-    ] = None,
-    language: Annotated[
-        str | None,
-        typer.Option(metavar="CODE", help="The language spoken.", show_default="the study's"),
-    ] = None,
-    local: Local = False,
-    models: Models = None,
+@commands.command("list")
+def list_evidence(
+    words: Annotated[list[str] | None, typer.Argument(help="Words that must all appear.")] = None,
+    study: InStudy = None,
+    interview: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    finding: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    status: Literal["needs_review", "published", "dismissed"] | None = None,
+    signal_type: Annotated[SignalType | None, typer.Option("--type")] = None,
+    simulated: Simulated = False,
+    order: Literal["newest", "confidence", "intensity"] = "newest",
+    limit: Limit = 50,
+    offset: Offset = 0,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    """Turn transcripts, recordings and finished interviews into evidence and reports."""
-    from thinkaloud.cli.intake import Intake
-    from thinkaloud.importing import Choices
-    from thinkaloud.settings import settings_from
-    from thinkaloud.store import Store
+    """Search the cards."""
 
-    settings = settings_from(data=data, models=models, local=local or None)
-    choices = Choices(study, participant, language, tuple(interviewer or ()))
-    if not sources and choices != Choices():
-        raise BadInput("Name the files or imported interviews that those options are for.")
-    with closing(Store.of(settings)) as store:
-        intake = Intake(store, settings, choices)
-        for source in sources or store.interviews.awaiting_extraction():
-            intake.take(source)
-        records = list(intake.records.values())
-        if not sources and not records:
-            say(f"No interview in {store.place} is waiting for extraction.", stderr=as_json)
-        failed = _run_jobs(store, settings, records, stderr=as_json) if records else []
-        failures = [*intake.failures, *failed]
-        if as_json:
-            print_json(_result_json(store, records, failures))
-    if failures:
-        if records:  # The errors have scrolled away by now.
-            say_error(f"Not done: {', '.join(failure['source'] for failure in failures)}.")
-        raise typer.Exit((Failure if failed else BadInput).exit_status)
+    def describe(page: "Page[Evidence]") -> None:
+        card_table(page.items, empty="No card matches.")
+        say_if_more(page, offset)
+
+    with opened(data) as workspace:
+        found = workspace.evidence.list(
+            " ".join(words or ()),
+            study,
+            interview,
+            finding,
+            status,
+            signal_type,
+            simulated=simulated,
+            order=order,
+            limit=limit,
+            offset=offset,
+        )
+    show(found, as_json, describe)
 
 
-def _run_jobs(
-    store: "Store", settings: "Settings", records: "list[Record]", *, stderr: bool
-) -> list[dict[str, str]]:
-    """Returns the failures."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from thinkaloud import jobs
-    from thinkaloud.evidence import models_for
-
-    with ThreadPoolExecutor(1) as meanwhile:
-        # If it fails, the job meets the failure again and reports it.
-        meanwhile.submit(models_for(settings).embedder)
-        with jobs.running_jobs(store, "command", settings):
-            causes = jobs.extract_all([record.id for record in records])
-    done = [record for record in records if record.id not in causes]
-    for record in done:
-        print_result(store, record, stderr=stderr)
-    for study in dict.fromkeys(record.study for record in done):
-        _print_study(store, study, stderr=stderr)
-    for id, cause in causes.items():
-        say_error(f"Extraction of {id} failed: {cause}. Try again with `thinkaloud extract {id}`.")
-    return [{"source": id, "error": cause} for id, cause in causes.items()]
+@commands.command("show")
+def show_evidence(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Show what was said, what was done and what is inferred."""
+    with opened(data) as workspace:
+        show(workspace.evidence.get(evidence), as_json, describe_card)
 
 
-def _result_json(
-    store: "Store", records: "list[Record]", failures: list[dict[str, str]]
-) -> dict[str, object]:
-    from extraction.report import interview_json
-    from thinkaloud.evidence import record_of
-    from thinkaloud.findings import findings_json
-    from thinkaloud.reports import standing_cards
-
-    ids = [record.id for record in records]
-    # Read again, since the job may have corrected a doubtful transcript.
-    interviews = [
-        interview_json(record_of(store, id), standing_cards(store, id), store.evidence.run_of(id))
-        for id in ids
-    ]
-    result: dict[str, object] = {"interviews": interviews, "findings": findings_json(store, ids)}
-    return result | {"failures": failures} if failures else result
+@commands.command()
+def create(
+    interview: str,
+    utterance: Annotated[int, typer.Argument(help="Its number in `interview show`.")],
+    quote: Annotated[str | None, typer.Option(help="Part of it.", show_default="all")] = None,
+    signal_type: Annotated[SignalType, typer.Option("--type")] = "struggling_moment",
+    headline: str | None = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Make a card from the participant's words."""
+    with opened(data) as workspace:
+        made = workspace.evidence.create(interview, utterance, quote, signal_type, headline)
+        show(made, as_json, describe_card)
 
 
-def _print_study(store: "Store", study: str | None, *, stderr: bool) -> None:
-    from thinkaloud.reports import study_report_link
+@commands.command()
+def publish(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Vouch for a card."""
+    with opened(data) as workspace:
+        show(workspace.evidence.publish(evidence), as_json, describe_card)
 
-    findings = store.findings.of_study(study, simulated=False)
-    summary = f" has {count(len(findings), 'finding')}."
-    say("\nStudy ", (study or "without a name", "bold"), summary, stderr=stderr)
-    for finding in findings[:LINES_PRINTED]:
-        say(f"  · {finding.title} ", (f"({finding.frequency})", "dim"), stderr=stderr)
-    say("  Report: ", (study_report_link(store, study), "cyan"), stderr=stderr)
+
+@commands.command()
+def dismiss(
+    evidence: Id, reason: str | None = None, data: Data = None, as_json: Json = False
+) -> None:
+    """Count a card nowhere."""
+    with opened(data) as workspace:
+        show(workspace.evidence.dismiss(evidence, reason), as_json, describe_card)
+
+
+@commands.command()
+def annotate(evidence: Id, text: str, data: Data = None, as_json: Json = False) -> None:
+    """Write a note on a card. An empty one removes it."""
+    with opened(data) as workspace:
+        show(workspace.evidence.annotate(evidence, text), as_json, describe_card)
+
+
+@commands.command()
+def move(
+    evidence: Id,
+    finding: Annotated[str, typer.Argument(help="A finding's id, or none to keep it out of all.")],
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Put a card in a finding."""
+    with opened(data) as workspace:
+        moved = workspace.evidence.move(evidence, None if finding == "none" else finding)
+        show(moved, as_json, describe_card)
+
+
+@commands.command()
+def undo(evidence: Id, data: Data = None, as_json: Json = False) -> None:
+    """Take back the latest decision about a card."""
+    with opened(data) as workspace:
+        show(workspace.evidence.undo(evidence), as_json, describe_card)
+
+
+def card_table(cards: "Iterable[Evidence]", empty: str) -> None:
+    rows = ((card.id, card.review_status, card.signal_type, card.headline) for card in cards)
+    table(("Id", "Status", "Type", "Headline"), rows, empty)
+
+
+def describe_card(card: "Evidence") -> None:
+    who = "simulated" if card.interview_kind == "simulated" else card.participant
+    facts = (card.id, card.review_status, card.signal_type, who, card.interview_id)
+    say((card.headline, "bold"), "\n  ", (" · ".join(filter(None, facts)), "dim"))
+    for label, text in (
+        *(("Said", f"“{excerpt.text}”") for excerpt in card.excerpts),
+        *(("Did", fact.text) for fact in card.observed_facts),
+        ("Inferred", card.claim if card.claim != card.headline else None),
+        ("Finding", card.finding_id and f"{card.finding_title} ({card.finding_id})"),
+        ("Reason", card.reason),
+        ("Note", card.annotation),
+    ):
+        if text:
+            say((f"  {label:<10}", "dim"), text)
 
 
 def print_result(store: "Store", record: "Record", *, stderr: bool = False) -> None:
@@ -134,7 +165,7 @@ def print_result(store: "Store", record: "Record", *, stderr: bool = False) -> N
     summary = f" {record.status}, with {count(len(cards), 'evidence card')}."
     source = f" from {record.source}" if record.source else ""
     say("\nInterview ", (record.id, "bold"), source, summary, stderr=stderr)
-    for card in cards[:LINES_PRINTED]:
+    for card in cards[:CARDS_PRINTED]:
         say(f"  · {card.headline}", stderr=stderr)
         if card.quote and card.quote not in card.headline:
             say((f"    “{card.quote}”", "italic dim"), stderr=stderr)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from thinkaloud.cli.evidence import describe_card
 from thinkaloud.cli.options import Data, Json
 from thinkaloud.cli.output import count, say
-from thinkaloud.cli.review import describe_card
 from thinkaloud.cli.workspace import (
     InStudy,
     Limit,
@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from thinkaloud.store.paging import Page
     from thinkaloud.workspace.findings import FindingDetail, FindingSummary
 
-commands = group("Read, rename, merge, split and review findings.")
+commands = group("Read, rename, merge, split, review and send findings.")
 
 Id = Annotated[str, typer.Argument(metavar="FINDING")]
+Title = Annotated[str | None, typer.Option(help="Its title.", show_default="a generated one")]
 State = Literal["draft", "reviewed", "closed"]
 
 
@@ -75,7 +76,10 @@ def show_finding(
 
 @commands.command()
 def create(
-    evidence: str, title: str | None = None, data: Data = None, as_json: Json = False
+    evidence: Annotated[str, typer.Argument(metavar="EVIDENCE")],
+    title: Title = None,
+    data: Data = None,
+    as_json: Json = False,
 ) -> None:
     """Start a new finding from a card."""
     with opened(data) as workspace:
@@ -90,7 +94,12 @@ def rename(finding: Id, title: str, data: Data = None, as_json: Json = False) ->
 
 
 @commands.command()
-def merge(finding: Id, into: str, data: Data = None, as_json: Json = False) -> None:
+def merge(
+    finding: Id,
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The finding that stays.")],
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
     """Move all of a finding's evidence into another."""
     with opened(data) as workspace:
         show(workspace.findings.merge(finding, into), as_json, _describe)
@@ -99,8 +108,8 @@ def merge(finding: Id, into: str, data: Data = None, as_json: Json = False) -> N
 @commands.command()
 def split(
     finding: Id,
-    evidence: list[str],
-    title: str | None = None,
+    evidence: Annotated[list[str], typer.Argument(help="The ids of the cards that leave it.")],
+    title: Title = None,
     data: Data = None,
     as_json: Json = False,
 ) -> None:

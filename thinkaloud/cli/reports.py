@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from thinkaloud.cli.options import Data, Json
 from thinkaloud.cli.output import count, print_json, say, say_warning
+from thinkaloud.cli.workspace import existing_store
 from thinkaloud.errors import BadInput
 
 if TYPE_CHECKING:
@@ -116,12 +117,8 @@ def clip(
 
 def _opened(data: Path | None) -> "closing[Store]":
     from thinkaloud.settings import settings_from
-    from thinkaloud.store import Store
 
-    settings = settings_from(data=data)
-    if not (settings.database_url or settings.data.is_dir()):
-        raise BadInput(f"There is no data folder {settings.data}. Name yours with --data.")
-    return closing(Store.of(settings))
+    return closing(existing_store(settings_from(data=data)))
 
 
 def _handle(store: "Store", given: str | None) -> str:

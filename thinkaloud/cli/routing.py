@@ -1,7 +1,6 @@
-"""Sending findings, and `thinkaloud recurrence`."""
+"""The `finding` commands that send one and follow it, and `thinkaloud sync`."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,33 +10,25 @@ import typer
 from thinkaloud.cli.finding import Id, commands
 from thinkaloud.cli.options import Data, Json
 from thinkaloud.cli.output import say, say_warning
+from thinkaloud.cli.recurrence import describe_candidate
 from thinkaloud.cli.workspace import (
-    Limit,
-    Offset,
+    LEFT_WAITING,
     Yes,
     confirm,
-    group,
     opened,
-    say_if_more,
+    say_outgoing,
     show,
     table,
 )
 from thinkaloud.errors import BadInput, Failure
 
 if TYPE_CHECKING:
-    from thinkaloud.store.paging import Page
     from thinkaloud.workspace import Workspace
-    from thinkaloud.workspace.recurrence import Candidate
     from thinkaloud.workspace.routing import Delivery, IssuePreview
-
-recurrences = group("Confirm or dismiss signs that a fixed problem is back.")
 
 To = Annotated[
     Literal["linear", "github"] | None, typer.Option(help="Needed only if both are connected.")
 ]
-RecurrenceId = Annotated[str, typer.Argument(metavar="RECURRENCE")]
-
-_LEFT_WAITING = "`thinkaloud sync` or a running server will carry on."
 
 
 @commands.command()
@@ -75,7 +66,7 @@ def send(
         sent = replace(sent, **vars(_see_through(workspace, sent, wait)))
     show(sent, as_json, _describe_delivery)
     if sent.issue is None:
-        raise Failure(f"No issue yet. {_LEFT_WAITING}" if sent.next_try_at else "It was not sent.")
+        raise Failure(f"No issue yet. {LEFT_WAITING}" if sent.next_try_at else "It was not sent.")
 
 
 @commands.command()
@@ -91,7 +82,7 @@ def status(finding: Id, data: Data = None, as_json: Json = False) -> None:
         if watch.summary:
             say("\n", watch.summary)
         for candidate in watch.candidates.items:
-            _describe_candidate(candidate)
+            describe_candidate(candidate)
 
     show({"delivery": delivery, "recurrence": watch}, as_json, describe)
 
@@ -135,53 +126,6 @@ def sync(data: Data = None, as_json: Json = False) -> None:
         raise Failure("Not everything could be sent or checked.")
 
 
-@recurrences.command("list")
-def list_recurrences(
-    finding: str | None = None,
-    status: Literal["candidate", "confirmed", "dismissed"] | None = None,
-    limit: Limit = 50,
-    offset: Offset = 0,
-    data: Data = None,
-    as_json: Json = False,
-) -> None:
-    """List evidence from after a fix that looks like what was fixed."""
-
-    def describe(page: "Page[Candidate]") -> None:
-        for candidate in page.items:
-            _describe_candidate(candidate)
-        if not page.total:
-            say("No fixed problem has been seen again.")
-        say_if_more(page, offset)
-
-    with opened(data) as workspace:
-        show(workspace.recurrence.list(finding, status, limit, offset), as_json, describe)
-
-
-@recurrences.command("confirm")
-def confirm_recurrence(
-    recurrence: RecurrenceId, yes: Yes = False, data: Data = None, as_json: Json = False
-) -> None:
-    """Confirm that the problem is back. Its issue gets one comment."""
-    with opened(data) as workspace:
-        shown = workspace.recurrence.preview(recurrence)
-        if shown.body and workspace.recurrence.get(recurrence).comment in (None, "failed"):
-            _say_text(shown.body, shown.warnings, stderr=True)
-            confirm(f"Leave this comment on {shown.issue_url}?", yes)
-        confirmed = workspace.recurrence.confirm(recurrence)
-    show(confirmed, as_json, _describe_candidate)
-    if confirmed.comment == "sending":
-        say_warning(f"The comment is waiting. {_LEFT_WAITING}")
-    elif confirmed.comment == "failed":
-        raise Failure("The comment was not sent. Confirm again to retry.")
-
-
-@recurrences.command()
-def dismiss(recurrence: RecurrenceId, data: Data = None, as_json: Json = False) -> None:
-    """Say that it is another problem."""
-    with opened(data) as workspace:
-        show(workspace.recurrence.dismiss(recurrence), as_json, _describe_candidate)
-
-
 def _see_through(workspace: "Workspace", delivery: "Delivery", patience_s: float) -> "Delivery":
     deadline_s = time.monotonic() + patience_s
     while delivery.next_try_at and delivery.tracker in workspace.routing.settings.connected:
@@ -198,13 +142,7 @@ def _see_through(workspace: "Workspace", delivery: "Delivery", patience_s: float
 
 def _describe_preview(shown: "IssuePreview", *, stderr: bool = False) -> None:
     say((f"To {shown.destination}\n", "dim"), (f"{shown.title}\n", "bold"), stderr=stderr)
-    _say_text(shown.body, shown.warnings, stderr=stderr)
-
-
-def _say_text(body: str, warnings: Iterable[str], *, stderr: bool) -> None:
-    say(body, "\n", stderr=stderr)
-    for warning in warnings:
-        say_warning(warning)
+    say_outgoing(shown.body, shown.warnings, stderr=stderr)
 
 
 def _describe_delivery(delivery: "Delivery") -> None:
@@ -213,16 +151,6 @@ def _describe_delivery(delivery: "Delivery") -> None:
         say(f"  {issue.key}  ", (issue.url, "cyan"))
     if delivery.problem:
         say((f"  {delivery.problem}", "yellow"))
-
-
-def _describe_candidate(candidate: "Candidate") -> None:
-    card, comment = candidate.evidence, candidate.comment and f" · comment {candidate.comment}"
-    say("\n", (candidate.finding_title, "bold"))
-    say(f"  “{card.quote}”" if card.quote else f"  {card.headline}")
-    say(f"  {candidate.reason}")
-    say((f"  {candidate.id} · {candidate.status}{comment or ''}", "dim"))
-    if candidate.comment_problem:
-        say((f"  {candidate.comment_problem}", "yellow"))
 
 
 def _state(delivery: "Delivery") -> str:

@@ -11,10 +11,15 @@ from thinkaloud.cli.output import count, print_json, say, say_error, say_warning
 from thinkaloud.errors import BadInput
 
 if TYPE_CHECKING:
+    from studies.loader import Loaded
     from studies.script import Script
 
 
 def load_or_exit(path: Path) -> "Script":
+    return read_or_exit(path).script
+
+
+def read_or_exit(path: Path) -> "Loaded":
     from studies.loader import ScriptError, load_script
 
     try:
@@ -25,7 +30,7 @@ def load_or_exit(path: Path) -> "Script":
         raise typer.Exit(BadInput.exit_status) from None
     for warning in loaded.warnings:
         say_warning(str(warning))
-    return loaded.script
+    return loaded
 
 
 def starting_at(script: "Script", url: str) -> "Script":

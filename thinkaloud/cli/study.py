@@ -7,7 +7,7 @@ import typer
 
 from thinkaloud.cli.options import Data, Json, ScriptPath
 from thinkaloud.cli.output import count, say
-from thinkaloud.cli.scripts import load_or_exit
+from thinkaloud.cli.scripts import load_or_exit, read_or_exit
 from thinkaloud.cli.workspace import group, opened, show, table
 
 if TYPE_CHECKING:
@@ -68,14 +68,7 @@ def create(
 @commands.command()
 def save(handle: Handle, path: ScriptPath, data: Data = None, as_json: Json = False) -> None:
     """Save a script as a study's next revision, for new participants."""
-    import json
-
-    load_or_exit(path)
-    content = path.read_bytes()
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:  # The loader has warned of it.
-        text = content.decode("cp1252")
+    text = read_or_exit(path).text
     with opened(data) as workspace:
         show(workspace.studies.save(handle, text), as_json, _describe)
 

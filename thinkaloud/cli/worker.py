@@ -6,22 +6,16 @@ from contextlib import closing
 from thinkaloud.child_worker import fetch_models
 from thinkaloud.cli.output import print_only_json_logs, say
 from thinkaloud.cli.stopping import stop_signal
-from thinkaloud.errors import BadInput
+from thinkaloud.cli.workspace import existing_store
 from thinkaloud.job_queue import working_the_queue
 from thinkaloud.monitoring.logs import log_event
 from thinkaloud.routines import keeping_house
 from thinkaloud.settings import Settings
-from thinkaloud.store import DATABASE_NAME, Store
 from thinkaloud.worker import working
 from thinkaloud.workspace import Workspace
 
 
 def run_worker(settings: Settings) -> None:
-    if not (settings.database_url or (settings.data / DATABASE_NAME).exists()):
-        raise BadInput(
-            f"There is no thinkaloud data in {settings.data}. "
-            "Set THINKALOUD_DATABASE_URL, or name the server's folder with --data."
-        )
     if settings.log_format == "json":
         print_only_json_logs()
 
@@ -32,7 +26,7 @@ def run_worker(settings: Settings) -> None:
             say(("The worker is running", "bold green"), f" on {store.place}. Ctrl-C stops.")
             await stopped.wait()
 
-    with closing(Store.of(settings)) as store:
+    with closing(existing_store(settings)) as store:
         fetch_models(settings)
         with working_the_queue(store, settings) as queue:
             asyncio.run(until_interrupted())

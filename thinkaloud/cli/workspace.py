@@ -1,5 +1,6 @@
 """What the commands over the service layer share."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -7,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from thinkaloud.cli.output import plain, print_json, say
+from thinkaloud.cli.output import plain, print_json, say, say_warning
 from thinkaloud.errors import BadInput
 
 if TYPE_CHECKING:
+    from thinkaloud.settings import Settings
+    from thinkaloud.store import Store
     from thinkaloud.store.paging import Page
     from thinkaloud.workspace import Workspace
 
@@ -22,9 +25,23 @@ InStudy = Annotated[str | None, typer.Option("--study", metavar="HANDLE", help="
 Simulated = Annotated[bool, typer.Option("--simulated", help="Of simulated participants instead.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
+LEFT_WAITING = "`thinkaloud sync` or a running server will carry on."
+
 
 def group(help: str) -> typer.Typer:
     return typer.Typer(help=help, no_args_is_help=True)
+
+
+def existing_store(settings: "Settings") -> "Store":
+    """A mistyped folder must not become a new, empty installation."""
+    from thinkaloud.store import DATABASE_NAME, Store
+
+    if not (settings.database_url or (settings.data / DATABASE_NAME).exists()):
+        raise BadInput(
+            f"There is no thinkaloud data in {settings.data}. "
+            "Name yours with --data, or set THINKALOUD_DATABASE_URL."
+        )
+    return Store.of(settings)
 
 
 @contextmanager
@@ -32,14 +49,12 @@ def opened(data: Path | None, *, create: bool = False) -> "Iterator[Workspace]":
     """Afterwards does whatever chores the command left, unless a server will."""
     from thinkaloud.erasure import finish_erasures
     from thinkaloud.settings import settings_from
-    from thinkaloud.store import DATABASE_NAME, Store
+    from thinkaloud.store import Store
     from thinkaloud.workspace import Workspace
     from thinkaloud.workspace.upkeep import do_chores, is_served
 
     settings = settings_from(data=data)
-    if not (create or settings.database_url or (settings.data / DATABASE_NAME).exists()):
-        raise BadInput(f"There is no thinkaloud data in {settings.data}. Name yours with --data.")
-    with closing(Store.of(settings)) as store:
+    with closing(Store.of(settings) if create else existing_store(settings)) as store:
         workspace, earlier = Workspace(store, settings), set(store.chores.due())
         finish_erasures(store)
         yield workspace
@@ -75,9 +90,14 @@ def say_if_more(page: "Page[Any]", offset: int) -> None:
         say((f"{offset + 1} to {shown} of {page.total}. For more, add --offset {shown}.", "dim"))
 
 
-def confirm(question: str, yes: bool) -> None:
-    import sys
+def say_outgoing(body: str, warnings: Iterable[str], *, stderr: bool) -> None:
+    """What a tracker is about to be sent."""
+    say(body, "\n", stderr=stderr)
+    for warning in warnings:
+        say_warning(warning)
 
+
+def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
