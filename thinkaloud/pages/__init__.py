@@ -7,18 +7,21 @@ from thinkaloud.pages import (
     delivery,
     evidence,
     findings,
-    housekeeping,
     interviews,
+    keys,
     media,
+    notices,
+    recurrence,
     rehearsals,
+    reports,
     studies,
     uploads,
 )
 from thinkaloud.pages.problems import problem_pages
 
 _MODULES = (
-    *(assets, delivery, evidence, findings, housekeeping),
-    *(interviews, media, rehearsals, studies, uploads),
+    *(assets, delivery, evidence, findings, interviews, keys, media),
+    *(notices, recurrence, rehearsals, reports, studies, uploads),
 )
 
 

@@ -1,12 +1,13 @@
 """Interviews: listed, read beside their recording, and corrected."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from typing import get_args
 
 from aiohttp import web
 
 from capture.events import FinalOutcome, ParticipantSaid
+from capture.importing.records import interviewers_of, lines_of
 from capture.record import Entry, Kind
 from extraction.cards import SignalType
 from thinkaloud.pages.media import view_of
@@ -54,7 +55,7 @@ def correction_sheet(visit: Visit) -> web.Response:
 def correct(visit: Visit) -> web.Response:
     utterance_id = int(visit.named["utterance"])
     visit.workspace.interviews.correct(visit.named["id"], utterance_id, visit.given("text"))
-    return back_to_interview(visit, "corrected", f"#entry-{utterance_id}")
+    return _back(visit, "corrected", f"#entry-{utterance_id}")
 
 
 @routes.get(f"{_UTTERANCE}/card")
@@ -71,7 +72,7 @@ def make_card(visit: Visit) -> web.Response:
         signal_type=visit.required_choice("type", get_args(SignalType)),
         headline=visit.optional("headline"),
     )
-    return back_to_interview(visit, "card", f"#entry-{card.utterance_id}")
+    return _back(visit, "card", f"#entry-{card.utterance_id}")
 
 
 @routes.get("/interviews/{id}/outcome")
@@ -86,20 +87,39 @@ def override(visit: Visit) -> web.Response:
     visit.workspace.interviews.override_outcome(
         visit.named["id"], visit.given("task"), visit.choice("outcome", get_args(FinalOutcome))
     )
-    return back_to_interview(visit, "overridden")
+    return _back(visit, "overridden")
+
+
+@routes.get("/interviews/{id}/roles")
+def roles_sheet(visit: Visit) -> web.Response:
+    record = visit.workspace.interviews.record(visit.named["id"])
+    lines = [line for line in lines_of(record) if line.speaker]
+    return visit.page(
+        "sheets/roles.html",
+        turns=Counter(line.speaker for line in lines),
+        first_words={line.speaker: line.text for line in reversed(lines)},
+        interviewers=interviewers_of(record),
+    )
+
+
+@routes.post("/interviews/{id}/roles", again=roles_sheet)
+def recast(visit: Visit) -> web.Response:
+    interviewers = visit.form.getall("interviewer", [])
+    visit.workspace.interviews.recast(visit.named["id"], interviewers)
+    return _back(visit, "recast")
 
 
 @routes.post("/interviews/{id}/exclude")
 def exclude(visit: Visit) -> web.Response:
     excluded = bool(visit.given("excluded"))
     visit.workspace.interviews.exclude(visit.named["id"], excluded)
-    return back_to_interview(visit, "excluded" if excluded else "included")
+    return _back(visit, "excluded" if excluded else "included")
 
 
 @routes.post("/interviews/{id}/extract")
 def extract(visit: Visit) -> web.Response:
     visit.workspace.interviews.extract(visit.named["id"])
-    return back_to_interview(visit, "extracting")
+    return _back(visit, "extracting")
 
 
 @routes.get("/interviews/{id}/erase")
@@ -114,7 +134,7 @@ def erase(visit: Visit) -> web.Response:
     return see("/notices" if note.quoted_in else "/interviews", "erased")
 
 
-def back_to_interview(visit: Visit, done: str, place: str = "") -> web.Response:
+def _back(visit: Visit, done: str, place: str = "") -> web.Response:
     return see(f"/interviews/{visit.named['id']}{place}", done)
 
 

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from thinkaloud.pages.media import REPORT_POLICY
+from thinkaloud.pages.reports import REPORT_POLICY
 from thinkaloud.pages.visits import Routes, Visit, see
 from thinkaloud.workspace.rehearsals import MAX_PARTICIPANTS
 

@@ -1,18 +1,15 @@
-"""Transcripts and recordings from elsewhere, and who was who in them."""
+"""Transcripts and recordings from elsewhere."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from aiohttp import BodyPartReader, web
 
 from capture.importing.reading import is_document
-from capture.importing.records import interviewers_of, lines_of
 from thinkaloud.api.uploads import receive
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.importing import Choices
-from thinkaloud.pages.interviews import back_to_interview
 from thinkaloud.pages.visits import Routes, Visit, see
 from thinkaloud.store.uploads import Upload
 from thinkaloud.workspace.interviews import ImportedInterview
@@ -54,25 +51,6 @@ routes.add(web.post("/upload", upload))
 def remove(visit: Visit) -> web.Response:
     was = visit.workspace.uploads.remove(visit.named["id"])
     return see(visit.back("/interviews"), "cancelled" if was.under_way else None)
-
-
-@routes.get("/interviews/{id}/roles")
-def roles_sheet(visit: Visit) -> web.Response:
-    record = visit.workspace.interviews.record(visit.named["id"])
-    lines = [line for line in lines_of(record) if line.speaker]
-    return visit.page(
-        "sheets/roles.html",
-        turns=Counter(line.speaker for line in lines),
-        first_words={line.speaker: line.text for line in reversed(lines)},
-        interviewers=interviewers_of(record),
-    )
-
-
-@routes.post("/interviews/{id}/roles", again=roles_sheet)
-def recast(visit: Visit) -> web.Response:
-    interviewers = visit.form.getall("interviewer", [])
-    visit.workspace.interviews.recast(visit.named["id"], interviewers)
-    return back_to_interview(visit, "recast")
 
 
 async def _import(

@@ -8,7 +8,7 @@ from aiohttp import web
 from capture.wire import MAX_MESSAGE_BYTES
 from thinkaloud import api, pages
 from thinkaloud.api.replies import api_errors
-from thinkaloud.api.routing import webhook_routes
+from thinkaloud.api.webhooks import webhook_routes
 from thinkaloud.live import LiveInterviews
 from thinkaloud.server import assets
 from thinkaloud.server.access import PAGE_HEADERS, WORKSPACE, add_open_routes, guard, is_open

@@ -1,4 +1,4 @@
-"""Notices of erasures, and API keys."""
+"""API keys: made and revoked."""
 
 from typing import get_args
 
@@ -10,19 +10,6 @@ from thinkaloud.workspace.access import NewKey
 from thinkaloud.workspace.operations import Scope
 
 routes = Routes()
-
-
-@routes.get("/notices")
-def notices(visit: Visit) -> web.Response:
-    care, unseen = visit.workspace.care, not visit.given("all")
-    notes = visit.listing(lambda **page: care.erasures(unacknowledged=unseen, **page))
-    return visit.page("notices.html", notes=notes)
-
-
-@routes.post("/notices/{id}/acknowledge")
-def acknowledge(visit: Visit) -> web.Response:
-    visit.workspace.care.acknowledge(visit.named["id"])
-    return see("/notices", "acknowledged")
 
 
 @routes.get("/keys")
