@@ -173,7 +173,7 @@ class _Turn:
             return ("suggested",)
         owed = sum(topic.required for topic in self._ahead)
         probes = sum(turn.line.move == "probe" for turn in history.thread)
-        time_for = pacing.turns_left(briefing.segment.limit_ms / 1000, history.turns)
+        time_for = pacing.turns_left(briefing.segment, history.turns)
         choices: tuple[Choice, ...] = ("suggested",)
         if probes < MAX_FOLLOW_UPS and time_for > 2 * owed:
             choices = ("follow_up", *choices)

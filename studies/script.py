@@ -15,6 +15,7 @@ from studies.recruiting import Launcher, ScreenerQuestion
 from studies.rules import Rule, parse_rule
 
 DEFAULT_LIMIT_S = 1800
+WRAP_UP_LEAD_MS = 60_000
 MAX_HANDLE_LENGTH = 100
 MAX_TITLE_LENGTH = 300
 
@@ -107,6 +108,11 @@ class Segment(Part):
     @property
     def limit_ms(self) -> int:
         return round((self.max_duration_s or DEFAULT_LIMIT_S) * 1000)
+
+    @property
+    def wrap_up_lead_ms(self) -> int:
+        """How long before its limit a talk segment's interviewer is told to wrap up."""
+        return WRAP_UP_LEAD_MS if self.limit_ms > WRAP_UP_LEAD_MS else self.limit_ms // 2
 
     @property
     def rule(self) -> Rule | None:

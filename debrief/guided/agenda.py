@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from debrief.guided import arcs, goals
-from debrief.guided.text import any_of, gist, words
+from debrief.guided.text import any_of, gist
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing
+from inference.interfaces import primary_language
 from studies.script import Goal, ResearchMode
 
 TOPICS_IN_A_SEGMENT = 5
@@ -56,8 +57,7 @@ def agenda(briefing: Briefing, obstacles: Sequence[Topic] = ()) -> list[Topic]:
 
 
 def planned_only(briefing: Briefing) -> bool:
-    english = words(briefing.language)[:1] == ["en"]
-    return not english and bool(briefing.segment.talk.questions)
+    return primary_language(briefing.language) != "en" and bool(briefing.segment.talk.questions)
 
 
 def mode_of(briefing: Briefing) -> ResearchMode:
@@ -155,6 +155,5 @@ def _rest_of(arc: arcs.Arc, briefing: Briefing, topics: list[Topic], room: int) 
     def is_taken(question: str) -> bool:
         return any(_kindred(question, t) or len(gist(question) & gist(t)) >= 2 for t in taken)
 
-    return [step for step in steps if step.key not in asked and not is_taken(step.wordings[0])][
-        :room
-    ]
+    fresh = [step for step in steps if step.key not in asked and not is_taken(step.wordings[0])]
+    return fresh[:room]

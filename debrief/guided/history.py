@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from debrief.guided.replies import Reply, reply_in
-from debrief.guided.text import gist, sentences, words
+from debrief.guided.text import gist, holds, padded, sentences
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing, Exchange, Line
 
@@ -26,10 +26,10 @@ class History:
         self.earlier = briefing.earlier
         everything = (*briefing.earlier, *conversation)
         self.answers = [exchange.answer for exchange in everything]
-        self._spoken = "".join(_padded(exchange.line.text) for exchange in everything)
+        self._spoken = "".join(padded(exchange.line.text) for exchange in everything)
 
     def times_said(self, phrase: str) -> int:
-        return self._spoken.count(_padded(phrase))
+        return self._spoken.count(padded(phrase))
 
     def unsaid(self, wordings: Iterable[str]) -> str | None:
         """The first wording whose question has not been put in this interview."""
@@ -39,7 +39,7 @@ class History:
         return min(choices, key=self.times_said)
 
     def said_here(self, phrase: str) -> bool:
-        return any(_padded(phrase) in _padded(turn.line.text) for turn in self.turns)
+        return any(holds(turn.line.text, phrase) for turn in self.turns)
 
     def on(self, topic: Topic) -> list[Turn]:
         return [turn for turn in self.turns if is_about(turn.line, topic)]
@@ -69,14 +69,10 @@ def is_about(line: Line, topic: Topic) -> bool:
     if topic.move == "goal" and topic.required and topic.goal and line.goal == topic.goal:
         return True
     if topic.move == "planned":
-        return _padded(topic.wordings[0]) in _padded(line.text)
+        return padded(topic.wordings[0]) in padded(line.text)
     wanted = gist(topic.setting or topic.wordings[0])
     shared = wanted & gist(line.text)
     return len(shared) >= 2 and 2 * len(shared) > len(wanted)
-
-
-def _padded(text: str) -> str:
-    return f" {' '.join(words(text))} "
 
 
 def _subject(briefing: Briefing) -> frozenset[str]:

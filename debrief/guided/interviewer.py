@@ -13,6 +13,7 @@ from debrief.guided.replies import Reply, has_nothing_to_add
 from debrief.guided.text import gist, sentences, words
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing, Exchange, Line
+from inference.interfaces import primary_language
 
 SILENCES_BEFORE_CLOSING = 4
 MAX_FOLLOW_UPS = 2
@@ -47,8 +48,7 @@ class _Moderator:
         self.topics = agenda(briefing, recalled(briefing.observations))
         self.waiting = [topic for topic in self.topics if self._is_open(topic)]
         self.required = [topic for topic in self.waiting if topic.required]
-        self.limit_s = briefing.segment.limit_ms / 1000
-        self.spare_turns = pacing.turns_left(self.limit_s, self.turns) - len(self.required)
+        self.spare_turns = pacing.turns_left(briefing.segment, self.turns) - len(self.required)
 
     def line(self) -> Line:
         if planned_only(self.briefing):
@@ -163,7 +163,7 @@ class _Moderator:
         return _late(self._ask(topic, lead=None if used else phrases.NEARLY_OUT_OF_TIME))
 
     def _out_of_time(self) -> bool:
-        fitting = pacing.turns_in_wrap_up(self.limit_s, self.turns)
+        fitting = pacing.turns_in_wrap_up(self.briefing.segment, self.turns)
         return self.briefing.wrap_up and self.history.turns_since_wrap_up >= fitting
 
     def _ask(self, topic: Topic, lead: str | None = None) -> Line:
@@ -196,7 +196,7 @@ class _Moderator:
 
     def _planned_line(self) -> Line:
         """In another language it says only the researcher's words, and a word to close."""
-        language = "".join(words(self.briefing.language)[:1])
+        language = primary_language(self.briefing.language)
         thanks = phrases.CLOSING_BY_LANGUAGE.get(language, phrases.CLOSING_IN_ANY_LANGUAGE)
         if self._must_stop() or self._out_of_time():
             return Line(thanks, "closing")

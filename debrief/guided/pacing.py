@@ -3,28 +3,24 @@
 from collections.abc import Sequence
 
 from debrief.guided.history import Turn
+from studies.script import Segment
 
 WORDS_PER_S = 2.3
 TURN_OVERHEAD_S = 3
 SILENCE_S = 12
 TYPICAL_TURN_S = 22
-WRAP_UP_S = 60
 CLOSING_S = 6
 
 
-def turns_left(limit_s: float, turns: Sequence[Turn]) -> int:
+def turns_left(segment: Segment, turns: Sequence[Turn]) -> int:
     """How many more questions fit before the wrap-up, at this participant's pace."""
-    left_s = limit_s - _wrap_up_s(limit_s) - sum(map(_seconds, turns))
+    left_s = (segment.limit_ms - segment.wrap_up_lead_ms) / 1000 - sum(map(_seconds, turns))
     return max(0, round(left_s / _pace_s(turns)))
 
 
-def turns_in_wrap_up(limit_s: float, turns: Sequence[Turn]) -> int:
+def turns_in_wrap_up(segment: Segment, turns: Sequence[Turn]) -> int:
     """The wrap-up comes in mid-answer, so some of it has already gone."""
-    return int((_wrap_up_s(limit_s) - CLOSING_S) / _pace_s(turns) - 0.25)
-
-
-def _wrap_up_s(limit_s: float) -> float:
-    return WRAP_UP_S if limit_s > WRAP_UP_S else limit_s / 2
+    return int((segment.wrap_up_lead_ms / 1000 - CLOSING_S) / _pace_s(turns) - 0.25)
 
 
 def _pace_s(turns: Sequence[Turn]) -> float:

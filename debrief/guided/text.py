@@ -43,8 +43,13 @@ def gist(text: str) -> frozenset[str]:
 
 def holds(text: str, phrase: str) -> bool:
     """Whether the phrase is in the text, whatever its case and punctuation."""
-    wanted = " ".join(words(phrase))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(words(text))} "
+    wanted = padded(phrase)
+    return not wanted.isspace() and wanted in padded(text)
+
+
+def padded(text: str) -> str:
+    """Its words alone, with a space on either side of each."""
+    return f" {' '.join(words(text))} "
 
 
 def sentences(text: str) -> list[str]:

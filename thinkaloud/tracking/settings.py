@@ -10,13 +10,13 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from extraction.trackers.protocol import LABELS, Tracker, TrackerName
 from thinkaloud.errors import BadInput
+from thinkaloud.remotes import is_on_this_machine
 
 HOW_TO_CONNECT: dict[TrackerName, str] = {
     "linear": "THINKALOUD_LINEAR_API_KEY",
     "github": "THINKALOUD_GITHUB_TOKEN and THINKALOUD_GITHUB_REPOSITORY",
 }
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REPOSITORY = re.compile(
     r"(?:https://[\w.-]+/|git@[\w.-]+:|github\.com/)?([\w-]+/(?!\.+$)[\w.-]+?)(?:\.git|/issues)?",
     re.ASCII,
@@ -63,7 +63,7 @@ class TrackerSettings(BaseSettings):
     @classmethod
     def _safe_for_a_token(cls, url: str) -> str:
         parts = urlsplit(url)
-        safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK)
+        safe = parts.scheme == "https" or (parts.scheme == "http" and is_on_this_machine(url))
         if not (safe and parts.hostname) or parts.username or parts.port == 0:
             raise ValueError("write it in full, starting with https://, and with no password")
         return url.rstrip("/")
@@ -76,7 +76,7 @@ class TrackerSettings(BaseSettings):
             for name in LABELS
             if self._token(name)
             and (name == "linear" or self.github_repository)
-            and (not self.local or urlsplit(self._url(name)).hostname in _LOOPBACK)
+            and (not self.local or is_on_this_machine(self._url(name)))
         ]
 
     def target(self, name: TrackerName) -> str | None:
