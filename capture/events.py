@@ -7,10 +7,11 @@ Times are milliseconds since the interview began.
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from capture.moments import Checkpoint
 from inference.interfaces import Usage
+from studies.credentials import without_credentials
 from studies.recruiting import Answer
 
 EndReason = Literal[
@@ -26,6 +27,8 @@ EndReason = Literal[
 FinalStatus = Literal["completed", "stopped", "abandoned"]
 FinalOutcome = Literal["verified", "self_reported", "gave_up", "timed_out", "left"]
 NavigationKind = Literal["start", "load", "push", "replace", "back", "hash"]
+Shareable = Annotated[str, AfterValidator(without_credentials)]
+"""Loses any password in an address as it is read, from the wire or from the store."""
 
 # The course of the interview
 
@@ -114,7 +117,7 @@ class FellBack:
 
     part: str
     to: str
-    cause: str
+    cause: Shareable
     type: Literal["fell_back"] = "fell_back"
 
 
@@ -137,7 +140,7 @@ class Identified:
 
 @dataclass(frozen=True)
 class Navigated:
-    url: str
+    url: Shareable
     """Redacted in the browser."""
     title: str = ""
     how: NavigationKind = "load"
@@ -181,7 +184,7 @@ class Tracked:
 class PageOutlined:
     """What the page showed. Sent after a navigation and whenever it changes."""
 
-    url: str
+    url: Shareable
     title: str = ""
     headings: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
@@ -253,6 +256,13 @@ class CaptureGap:
 
 
 @dataclass(frozen=True)
+class GapWithdrawn:
+    """Audio came after all for the gap that was marked at this time. The timeline omits it."""
+
+    type: Literal["gap_withdrawn"] = "gap_withdrawn"
+
+
+@dataclass(frozen=True)
 class CheckpointSaved:
     checkpoint: Checkpoint
     type: Literal["checkpoint_saved"] = "checkpoint_saved"
@@ -281,6 +291,7 @@ Event = Annotated[
     | TranscriptCorrected
     | AssistantSaid
     | CaptureGap
+    | GapWithdrawn
     | CheckpointSaved,
     Field(discriminator="type"),
 ]

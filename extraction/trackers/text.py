@@ -16,6 +16,7 @@ from extraction.formats import clock, shorten
 from extraction.report.people import People
 from extraction.report.rendering import as_markdown_text
 from extraction.trackers.protocol import Text
+from studies.credentials import without_credentials
 
 MAX_TITLE_CHARS = 250
 MAX_LINE_CHARS = 500
@@ -50,7 +51,7 @@ def as_text(text: str) -> str:
 
 
 def _unlinked(text: str) -> str:
-    return _LINKABLE.sub(rf"\g<0>{_JOINER}", _UNSEEN.sub("", text))
+    return _LINKABLE.sub(rf"\g<0>{_JOINER}", without_credentials(_UNSEEN.sub("", text)))
 
 
 class Writer:

@@ -12,6 +12,8 @@ import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
+from studies.credentials import without_credentials
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -86,13 +88,13 @@ def _styled(spans: list[tuple[str, str]], console: "Console") -> str:
 def say_error(message: str, *, stderr: bool = True) -> None:
     if _logging_only:
         log.error("%s", message)
-    say(("error: ", "bold red"), message, stderr=stderr)
+    say(("error: ", "bold red"), without_credentials(message), stderr=stderr)
 
 
 def say_warning(message: str, *, stderr: bool = True) -> None:
     if _logging_only:
         log.warning("%s", message)
-    say(("warning: ", "bold yellow"), message, stderr=stderr)
+    say(("warning: ", "bold yellow"), without_credentials(message), stderr=stderr)
 
 
 def print_json(value: object) -> None:

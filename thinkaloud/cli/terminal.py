@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from capture.record import Record
 from capture.sound_card import NOUNS, Device, Kind, NoSuchDevice, SoundError, choose_device
+from studies.credentials import without_credentials
 from studies.recruiting import qualifies
 from studies.script import Script
 from thinkaloud import jobs
@@ -85,7 +86,7 @@ def _describe_room(sitting: Sitting) -> None:
         say(("  It does not listen while it speaks. With a headset, use --full-duplex.", "dim"))
     say((f"  Interviews are kept in {sitting.store.place}. Ctrl-C stops.", "dim"))
     if script.study.start_url:
-        say("  The task starts at ", (script.study.start_url, "cyan"))
+        say("  The task starts at ", (without_credentials(script.study.start_url), "cyan"))
     if rules := page_rules(script):
         say_warning(
             f"No page is watched here, so {rules} cannot fire. Enter or the time limit ends a task."

@@ -8,6 +8,7 @@ from typing import Literal
 from inference.chat import ChatFailure
 from inference.interfaces import ModelUnavailable
 from inference.service import ServiceError
+from studies.credentials import without_credentials
 from thinkaloud.errors import Failure
 
 Status = Literal["ok", "warning", "failed"]
@@ -23,6 +24,9 @@ class Result:
     engine: str | None = None
     fix: str | None = None
     """A line to copy."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "detail", without_credentials(self.detail))
 
 
 async def attempt(name: str, engine: str | None, check: Awaitable[str]) -> Result:

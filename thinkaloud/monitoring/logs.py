@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from inference.interfaces import ModelUnavailable
 from inference.service import ServiceError
+from studies.credentials import without_credentials
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.store.outages import code_of
 
@@ -45,7 +46,7 @@ class JsonLines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": _message_of(record),
+            "message": without_credentials(_message_of(record)),
             **getattr(record, "fields", {}),
         }
         if record.exc_info and (error := record.exc_info[1]):
@@ -70,7 +71,7 @@ def _in_safe_words(error: BaseException) -> str:
         case BadInput():  # It quotes the input.
             pass
         case Failure() | ModelUnavailable() | ServiceError():
-            return str(error)
+            return without_credentials(str(error))
         case OSError(errno=int(number)) if number > 0:
             return os.strerror(number)
         case DBAPIError():

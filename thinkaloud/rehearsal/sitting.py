@@ -31,6 +31,7 @@ from simulation.rehearsal_review import Run
 from simulation.turns import MAX_TASK_CHARS, Decision, Persona, Task, Turn
 from simulation.vision import PersonaRefused
 from simulation.web import WebEnvironment
+from studies.credentials import without_credentials
 from studies.script import Script, Segment
 from thinkaloud.rehearsal.casting import Cast
 from thinkaloud.terminal.seat import Message, Seat
@@ -245,7 +246,7 @@ class Sitting:
 def in_plain_words(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    gist = str(error).partition("\n")[0].encode(errors="replace").decode()
+    gist = without_credentials(str(error)).partition("\n")[0].encode(errors="replace").decode()
     if isinstance(error, _MISHAPS):
         return gist
     return f"Something unexpected went wrong ({type(error).__name__}: {gist})."

@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from simulation.turns import DEFAULT_MAX_TURNS, MOST_TURNS
+from studies.credentials import without_credentials
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.rehearsal.report import Results, report_html, results_of, runs_of
 from thinkaloud.rehearsal.running import Audience, Plan, run_rehearsal
@@ -98,7 +99,8 @@ class Rehearsals(Area):
         _check(plan)
         store, now, handle = self._store, datetime.now(UTC), plan.script.study.handle or ""
         name = f"rehearsal-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        rehearsal = Rehearsal(name, handle, plan.url, plan.count, now, activity="Getting ready")
+        url = without_credentials(plan.url)
+        rehearsal = Rehearsal(name, handle, url, plan.count, now, activity="Getting ready")
         with ExitStack() as lock:
             try:
                 lock.enter_context(store.lock(LOCK, wait_s=0.5))
@@ -143,6 +145,6 @@ def _check(plan: Plan) -> None:
     if not plan.url:
         raise BadInput("Give the URL on which the task starts, or set study.start_url.")
     if not re.match(r"https?://[^\s/]", plan.url):
-        raise BadInput(f"Write {plan.url!r} in full, such as https://shop.example.com/cart.")
+        raise BadInput("Write the URL in full, such as https://shop.example.com/cart.")
     if not 1 <= plan.count <= MAX_PARTICIPANTS:
         raise BadInput(f"A rehearsal takes from 1 to {MAX_PARTICIPANTS} participants.")
