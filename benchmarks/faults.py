@@ -14,11 +14,11 @@ from pathlib import Path
 
 from capture.events import CaptureGap, ServerRestarted
 from tests.support.faults import checks, mishaps
+from tests.support.faults.checks import WRITE_MS
 from tests.support.faults.trial import trial
 from tests.support.postgres import postgres
 
 SEATS = 6
-SLACK_MS = 200
 OUTAGE_S = 12
 """Longer than SQLite waits for a lock, and than a node's lease."""
 KILLS = [
@@ -86,7 +86,7 @@ def judge(*outcomes):
         "findings sent": sum(len(outcome.deliveries) for outcome in outcomes),
         "issues made": sum(len(outcome.issues) for outcome in outcomes),
     }
-    broken = [each for outcome in outcomes for each in checks.broken_promises(outcome, SLACK_MS)]
+    broken = [each for outcome in outcomes for each in checks.broken_promises(outcome, WRITE_MS)]
     for name, figure in (figures | {"promises broken": len(broken)}).items():
         print(f"  {name}: {figure}")
     for each in broken:

@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
 
-CHUNK_MS = 1000
+CHUNK_MS = 900
+"""A crash takes the chunk in hand and the frame that arrives during its write: a second in all."""
 GAP_MS = 500
 """A shorter hole is the browser's clock being put right, not audio lost."""
 ROUNDING_MS = 2

@@ -14,9 +14,10 @@ from capture.hearing import Heard
 from capture.utterances import Utterance
 from inference.interfaces import Transcript
 
-_ECHO_DELAY_MS = 450  # output buffers, the room, and the voice detector's own lag
+ECHO_DELAY_MS = 450  # output buffers, the room, and the voice detector's own lag
 _SLOWEST_MS_PER_CHARACTER = 150
 _LINES_KEPT = 200
+_LONGEST_PLAYED_CHARS = 4_000
 _WORDS_BY_CHANCE = 4
 _QUIETER_THAN_PARTICIPANT_DB = 10
 _LOUDER_THAN_ECHO_DB = 4
@@ -36,6 +37,7 @@ class _Line:
 class EchoFilter:
     def __init__(self) -> None:
         self._lines: deque[_Line] = deque(maxlen=_LINES_KEPT)
+        self._played: list[_Line] = []
         self._participant_db: float | None = None
         self._echo_db: float | None = None
 
@@ -47,6 +49,10 @@ class EchoFilter:
     def stopped(self, t_ms: int) -> None:
         if self._lines:
             self._lines[-1].end_ms = min(self._lines[-1].end_ms, t_ms)
+
+    def played(self, text: str, start_ms: int, end_ms: int) -> None:
+        """A browser's word on its last line. Only the latest is kept, which bounds the matching."""
+        self._played = [_Line(text[:_LONGEST_PLAYED_CHARS], start_ms, end_ms)]
 
     def playing_since_ms(self, t_ms: int) -> int | None:
         """When the line that is playing at this time began, if one is."""
@@ -84,20 +90,19 @@ class EchoFilter:
         start_ms, words = self._own_words(utterance, transcript)
         text = " ".join(words)
         # "Yes" as a question ends is an answer. In the middle of one it only means "go on".
-        goes_on = self._lines_under(utterance)[-1].end_ms > utterance.end_ms + _ECHO_DELAY_MS
+        goes_on = self._lines_under(utterance)[-1].end_ms > utterance.end_ms + ECHO_DELAY_MS
         if not words or (goes_on and all(map(_MURMUR.fullmatch, _plain_words(text)))):
             return None
         return Heard(start_ms, utterance.end_ms, text, transcript.confidence)
 
     def _lines_under(self, utterance: Utterance) -> list[_Line]:
-        return [
+        under = (
             line
-            for line in self._lines
+            for line in (*self._lines, *self._played)
             if line.start_ms < utterance.end_ms
-            and (
-                utterance.start_ms < line.end_ms or utterance.end_ms < line.end_ms + _ECHO_DELAY_MS
-            )
-        ]
+            and (utterance.start_ms < line.end_ms or utterance.end_ms < line.end_ms + ECHO_DELAY_MS)
+        )
+        return sorted(under, key=lambda line: line.end_ms)
 
     def _own_words(self, utterance: Utterance, transcript: Transcript) -> tuple[int, list[str]]:
         """The words that are not echo, and about when the first of them was spoken."""
@@ -107,8 +112,8 @@ class EchoFilter:
             return utterance.start_ms, words
         word_ms = (utterance.end_ms - utterance.start_ms) / len(words)
         times_ms = [round(utterance.start_ms + index * word_ms) for index in range(len(words))]
-        first_ms, last_ms = lines[0].start_ms, lines[-1].end_ms + _ECHO_DELAY_MS
-        during = [first_ms - _ECHO_DELAY_MS <= t_ms < last_ms for t_ms in times_ms]
+        first_ms, last_ms = lines[0].start_ms, lines[-1].end_ms + ECHO_DELAY_MS
+        during = [first_ms - ECHO_DELAY_MS <= t_ms < last_ms for t_ms in times_ms]
         echoed = self._find_echo(utterance, words, lines)
         faint = self.is_faint(utterance)
         kept: list[int] = []
@@ -123,7 +128,7 @@ class EchoFilter:
     def _find_echo(self, utterance: Utterance, words: list[str], lines: list[_Line]) -> list[bool]:
         """For each word, whether it is echo. Learns how loud echo is from any that is pure."""
         echoed = _echoed(words, " ".join(line.text for line in lines))
-        starts_with_playback = utterance.start_ms < lines[0].start_ms + _ECHO_DELAY_MS
+        starts_with_playback = utterance.start_ms < lines[0].start_ms + ECHO_DELAY_MS
         if all(echoed) and (starts_with_playback or len(words) > _WORDS_BY_CHANCE):
             self._echo_db = _blend(self._echo_db, utterance.level_db)
         # A few words in common are just conversation, the more so where nothing has echoed yet.

@@ -24,7 +24,9 @@ _BEHIND = "transcription fell more than ten minutes behind"
 _BACKGROUND_PATIENCE = 4  # times the limit: background work waits behind every interview's turns
 _CUT_GRACE_S = 0.3
 _LAG_MS = 300
-_UNHURRIED_S = 0.35  # On a crowded server, audio that nobody waits on is scored in larger pieces.
+# On a crowded server, audio that nobody waits on is scored in larger pieces.
+_PIECE_IN_A_TASK_MS = 500
+_PIECE_IN_MID_SPEECH_MS = 200
 _BARGE_IN_EVERY_MS = 450
 _BARGE_IN_REACH_MS = 2_000
 _PROMOTE_AFTER_MS = 1_000  # Work that had begun is done by then, and is not paid for twice.
@@ -35,8 +37,12 @@ class _Frame:
     t_ms: int
     pcm: bytes
 
+    @property
+    def length_ms(self) -> int:
+        return len(self.pcm) // MICROPHONE_BYTES_PER_MS
+
     def has_room_at(self, t_ms: int) -> bool:
-        length_ms = len(self.pcm) // MICROPHONE_BYTES_PER_MS
+        length_ms = self.length_ms
         return length_ms < CHUNK_MS and abs(self.t_ms + length_ms - t_ms) <= ROUNDING_MS
 
 
@@ -115,6 +121,7 @@ class Listener:
             last = self._inbox[-1] if self._inbox else None
             if isinstance(last, _Frame) and last.has_room_at(t_ms):
                 last.pcm += pcm
+                self._read_if_due()
             else:
                 self._post(_Frame(t_ms, pcm))
             return
@@ -135,9 +142,13 @@ class Listener:
     def assistant_stopped(self, t_ms: int) -> None:
         self._echo.stopped(t_ms)
 
+    def assistant_played(self, text: str, start_ms: int, end_ms: int) -> None:
+        self._echo.played(text, start_ms, end_ms)
+
     async def catch_up(self) -> None:
         """Waits until all the audio so far has been acted on. An open utterance stays open."""
-        while self._tasks:
+        while self._inbox or self._tasks:
+            self._read()
             await asyncio.wait(self._tasks)
 
     async def drain(self) -> None:
@@ -151,8 +162,8 @@ class Listener:
             self._cut_grace.cancel()
         for task in self._tasks:
             task.cancel()
-        await self.catch_up()
         self._inbox.clear()
+        await self.catch_up()
         self._outbox.clear()
         self._segmenter, self._turn = Segmenter(), None
 
@@ -161,13 +172,32 @@ class Listener:
     def _post(self, item: _Frame | _Cut | Missed) -> None:
         if not self._closed:
             self._inbox.append(item)
-            if not self._reading:
-                self._reading = True
-                self._spawn(self._read_inbox())
+            self._read_if_due()
+
+    def _read_if_due(self) -> None:
+        if not (self._reading or self._can_wait):
+            self._read()
+
+    def _read(self) -> None:
+        if self._inbox and not self._reading:
+            self._reading = True
+            self._spawn(self._read_inbox())
+
+    @property
+    def _can_wait(self) -> bool:
+        """Whether all that is unread is a little audio, on which no turn's end depends."""
+        if len(self._inbox) != 1 or not isinstance(frame := self._inbox[0], _Frame):
+            return not self._inbox
+        if self._segmenter.cutting:
+            return False
+        if not self.conversing:
+            return frame.length_ms < _PIECE_IN_A_TASK_MS and is_crowded()
+        if frame.length_ms >= _PIECE_IN_MID_SPEECH_MS or self._stream is None:
+            return False
+        speaking = self._segmenter.voice_end_ms == self._stream.scored_ms
+        return (speaking or self._echo.playing_since_ms(frame.t_ms) is not None) and is_crowded()
 
     async def _read_inbox(self) -> None:
-        if not self.conversing and is_crowded():
-            await asyncio.sleep(_UNHURRIED_S)
         while self._inbox:
             match self._inbox.popleft():
                 case _Frame() as frame:
@@ -182,6 +212,8 @@ class Listener:
                 self._promote_background()
                 self._check_for_barge_in()
                 self._end_turn_if_due()
+            if self._can_wait:
+                break
         self._reading = False
         self._limit_cut()
 
@@ -189,7 +221,7 @@ class Listener:
     def _is_up_to_date(self) -> bool:
         """On a busy server a little more audio has always come in by now."""
         if len(self._inbox) == 1 and isinstance(frame := self._inbox[0], _Frame):
-            return len(frame.pcm) <= _LAG_MS * MICROPHONE_BYTES_PER_MS
+            return frame.length_ms <= _LAG_MS
         return not self._inbox
 
     async def _take_frame(self, frame: _Frame) -> None:

@@ -9,8 +9,10 @@ from typing import Generic, Literal, TypeVar, cast
 
 from capture.events import (
     AssistantSaid,
+    CaptureGap,
     Event,
     FinalStatus,
+    GapWithdrawn,
     InterviewEnded,
     OutcomeOverridden,
     ParticipantSaid,
@@ -86,6 +88,7 @@ class Record:
     def timeline(self) -> list[Entry[Event]]:
         """The entries in the order in which things happened, with the transcript as corrected."""
         by_id = {entry.id: entry for entry in self.entries}
+        gap_ids: dict[int, int] = {}
         for entry in self.entries:
             if isinstance(fix := entry.event, TranscriptCorrected):
                 said = by_id[fix.entry_id]
@@ -96,6 +99,10 @@ class Record:
                     assert isinstance(said.event, AssistantSaid)
                     words = replace(said.event, text=fix.text)
                 by_id[said.id] = replace(said, event=words)
+            elif isinstance(entry.event, CaptureGap) and entry.event.cause == "no_audio":
+                gap_ids[entry.t_ms] = entry.id
+            elif isinstance(entry.event, GapWithdrawn):
+                by_id.pop(gap_ids.pop(entry.t_ms, 0), None)
         return sorted(by_id.values(), key=_in_time)
 
     def of(self, kind: type[E], segment: str | None = None) -> list[Entry[E]]:
@@ -118,7 +125,7 @@ class Record:
         """With these entries too. What was worked out so far carries over, so that a running
         interview does not read its whole log again at each entry."""
         record = replace(self, entries=(*self.entries, *new))
-        if any(isinstance(entry.event, TranscriptCorrected) for entry in new):
+        if any(isinstance(entry.event, TranscriptCorrected | GapWithdrawn) for entry in new):
             return record
         vars(record).update(
             timeline=_merged(self.timeline, new),

@@ -151,6 +151,17 @@ class Playback:
 
 
 @dataclass(frozen=True)
+class Played:
+    """The last line that this window played. It goes ahead of resent audio, which may hold its
+    echo: the server lost track of the line with the connection, and after a crash never knew it."""
+
+    text: str
+    start_ms: Millis
+    end_ms: Millis
+    type: Literal["played"] = "played"
+
+
+@dataclass(frozen=True)
 class Typing:
     """Sent every few seconds while the participant types, so that it is not taken for silence."""
 
@@ -162,7 +173,7 @@ class Ping:
     type: Literal["ping"] = "ping"
 
 
-Incoming = Hello | ClaimAudio | Report | Playback | Typing | Ping
+Incoming = Hello | ClaimAudio | Report | Playback | Played | Typing | Ping
 
 # From the server
 

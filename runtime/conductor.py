@@ -79,6 +79,9 @@ class Conductor:
         self._allowance = Allowance(ledger)
         self._room = Room(ledger.machine)
         self._listener = parts.listen(self._on_hearing)
+        for line in ledger.record.of(events.AssistantSaid):  # Resent audio may hold their echo.
+            self._listener.assistant_started(line.event.text, line.t_ms)
+            self._listener.assistant_stopped(line.event.end_ms)
         self._speaker = Speaker(ledger, self._room, self._listener, parts.voice)
         self._recorder = Recorder(ledger, self._listener, audio, last_chunk)
         self._realtime = RealtimeInterviewer(parts.realtime, ledger, self._room, self._recorder)
@@ -162,6 +165,8 @@ class Conductor:
             case wire.Playback() if connection is self._room.audio_owner:
                 self._speaker.on_report(message)
                 self._realtime.on_report(message)
+            case wire.Played(text, start_ms, end_ms):
+                self._listener.assistant_played(text, start_ms, end_ms)
             case wire.Typing():
                 self._cue(message)
             case wire.Ping():

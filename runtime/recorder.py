@@ -20,6 +20,8 @@ EARLY_FRAMES_KEPT = 600
 EARLY_BYTES_KEPT = 60_000 * MICROPHONE_BYTES_PER_MS
 SPARE_CHUNKS = 600
 """Beyond two for each second. Every hole in the audio ends a chunk, and every chunk is a file."""
+SPARE_AUDIO_MS = 600_000
+"""Beyond the script's length. Its clock stops in an absence, and audio from then is still taken."""
 CLOCK_SKEW_MS = 5_000
 LAST_FRAMES_MS = 1_500
 """Audio still on its way when an interview ends is not a gap."""
@@ -40,6 +42,11 @@ class Recorder:
         self._chunker = Chunker(last_stored)
         self._accounted_ms = _accounted_ms(ledger.record, self._chunker.end_ms)
         """Up to here there is audio, a recorded gap or a pause."""
+        self._final_gap_ms = _final_gap_ms(ledger)
+        """Where the gap that runs to the interview's end begins. Its audio may yet come."""
+        self._heard_ms = _heard_ms(ledger.record)
+        self._audio_ms = self._chunker.number * CHUNK_MS
+        self._most_ms = SPARE_AUDIO_MS + sum(s.limit_ms for s in ledger.record.script.segments)
         self._sender: Connection | None = None
         self._unstored: asyncio.Queue[Chunk] = asyncio.Queue()
         self.unstored_bytes = 0
@@ -55,21 +62,28 @@ class Recorder:
         now_ms = self._ledger.now_ms()
         if end_ms > now_ms + CLOCK_SKEW_MS:
             raise ValueError("an audio frame's time is in the future")
-        if self._chunker.number > SPARE_CHUNKS + 2 * now_ms // CHUNK_MS:
+        if self._chunker.number > SPARE_CHUNKS + 2 * min(now_ms, self._most_ms) // CHUNK_MS:
             raise ValueError("the audio is in too many pieces")
+        if self._audio_ms > self._most_ms:
+            raise ValueError("there is more audio than the script has time for")
         self._sender = sender
         if self._ledger.machine.is_private_time(t_ms):
             self._hold_early(sender, t_ms, pcm)
             return
-        if t_ms != self._chunker.end_ms:
-            if self._chunker.is_resent(t_ms, pcm):
-                return
+        follows_on = t_ms == self._chunker.end_ms
+        if not follows_on and self._chunker.is_resent(t_ms, pcm):
+            return
+        if self._final_gap_ms is not None:
+            self._withdraw_gap(self._final_gap_ms)
+        if not follows_on:
             if self._accounted_ms is None:
                 self._accounted_ms = _first_chunk_lost_at_ms(self._ledger.record)
             self._mark_gap_until(t_ms, GAP_MS)
         self._accounted_ms = max(end_ms, self._accounted_ms or 0)
         self._enqueue(self._chunker.add(t_ms, pcm))
-        self._listener.feed(t_ms, pcm)
+        self._audio_ms += end_ms - t_ms
+        if end_ms > self._heard_ms:
+            self._listener.feed(t_ms, pcm)
         if self._listener.conversing:
             self._recent_talk.append((t_ms, pcm))
         if self._recent_talk:
@@ -111,6 +125,9 @@ class Recorder:
                 self.feed(*frame)
 
     async def drain(self) -> None:
+        machine = self._ledger.machine
+        if machine.state.ended_ms is not None and not machine.paused:
+            self._mark_gap_until(machine.state.ended_ms, LAST_FRAMES_MS)
         self.cut()
         await self._listener.drain()
         await self._unstored.join()
@@ -143,8 +160,28 @@ class Recorder:
     def _mark_gap_until(self, t_ms: int, shortest_ms: int) -> None:
         if self._accounted_ms is not None and t_ms - self._accounted_ms > shortest_ms:
             self._ledger.post(Captured(self._accounted_ms, events.CaptureGap(t_ms, "no_audio")))
+            if t_ms == self._ledger.machine.state.ended_ms:
+                self._final_gap_ms = self._accounted_ms
             self._accounted_ms = t_ms
             self._gap_awaits_storing = True
+
+    def _withdraw_gap(self, start_ms: int) -> None:
+        """Whatever of it stays missing is marked again."""
+        self._ledger.post(Captured(start_ms, events.GapWithdrawn()))
+        self._accounted_ms, self._final_gap_ms = start_ms, None
+        self._gap_awaits_storing = True
+
+
+def _final_gap_ms(ledger: Ledger) -> int | None:
+    ended_ms = ledger.machine.state.ended_ms
+    final = None if ended_ms is None else events.CaptureGap(ended_ms, "no_audio")
+    return next((e.t_ms for e in ledger.record.of(events.CaptureGap) if e.event == final), None)
+
+
+def _heard_ms(record: Record) -> int:
+    """Words can be stored before their audio, which after a crash is then sent again."""
+    said = (entry.event for entry in record.of(events.ParticipantSaid))
+    return max((each.end_ms for each in said if not each.typed), default=0)
 
 
 def _accounted_ms(record: Record, audio_end_ms: int | None) -> int | None:

@@ -222,6 +222,11 @@ export class Interview {
       case "hush":
         return line?.hush();
       case "offline":
+        // The server says it again once we are back.
+        if (this.line?.state === "started") {
+          this.line.hush();
+          this.line.report("finished");
+        }
         return after(GRACE_MS / 2, () => {
           this.reconnecting = !this.link.online;
           this.#update();
@@ -266,7 +271,14 @@ export class Interview {
   #say(say) {
     if (this.ending) return;
     this.line?.hush();
+    const start_ms = this.link.now();
     this.line = new Line(say, this.flow.language, (state) => {
+      this.link.played = {
+        type: "played",
+        text: this.view?.question ?? say.text,
+        start_ms,
+        end_ms: this.link.now(),
+      };
       this.link.send({ type: "playback", line: say.line, state });
       this.#update();
     });

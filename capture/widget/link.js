@@ -15,6 +15,8 @@ const MAX_FRAMES = 1200;
 
 export class Link {
   online = false;
+  /** @type {Message | undefined} The last line, whose echo may be in the frames that are resent. */
+  played;
   /** @type {WebSocket | undefined} */
   #socket;
   /** @type {Map<string, Queued>} Each has a storage key of its own, so tabs never overwrite. */
@@ -183,6 +185,7 @@ export class Link {
     this.online = true;
     this.#failures = 0;
     if (this.#claim !== undefined) this.send({ type: "claim_audio", microphone: this.#claim });
+    if (this.played) this.send(this.played);
     for (const frame of this.#frames) this.send(frame);
     const queue = [...this.#outbox.values()].sort((a, b) => a.at - b.at || a.report.n - b.report.n);
     for (const { report } of queue) this.send(report);

@@ -345,10 +345,13 @@ async def test_audio_is_stored_in_timed_chunks_with_gaps_marked_and_pauses_left_
     await talk_for(1)
     await sleep(0.1)
     chunks = [(chunk.number, chunk.t_ms, chunk.end_ms) for chunk in interview.storage.chunks]
-    assert chunks == [(1, 0, 1000), (2, 1000, 2000), (3, 7000, 8000), (4, 11_000, 12_000)]
+    assert chunks == [
+        *[(1, 0, 900), (2, 900, 1800), (3, 1800, 2000)],
+        *[(4, 7000, 7900), (5, 7900, 8000), (6, 11_000, 11_900)],
+    ]
     gaps = interview.record.of(events.CaptureGap)
     assert [(gap.t_ms, gap.event.end_ms) for gap in gaps] == [(2000, 7000)]
-    assert 11_900 <= window.all(wire.AudioAck)[-1].through_ms < 12_000
+    assert 11_800 <= window.all(wire.AudioAck)[-1].through_ms < 11_900
     assert len(interview.ears.fed) == 40
 
 
@@ -442,8 +445,8 @@ async def test_speech_after_resuming_offline_is_kept_though_it_arrives_first():
     window.tell(wire.Report(window.stream, 99, 10_000, events.Resumed()))
     await sleep(1)
     assert [(c.t_ms, c.end_ms) for c in interview.storage.chunks] == [
-        (10_000, 11_000),
-        (11_000, 12_000),
+        (10_000, 10_900),
+        (10_900, 11_800),
     ]
 
 

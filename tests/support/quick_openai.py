@@ -182,7 +182,7 @@ async def quick_openai(questions):
         with suppress(ConnectionError):
             await socket.prepare(request)
             await _Conversation(socket, questions).run()
-        return socket
+        return socket if socket.prepared else web.Response()  # The client left before it began.
 
     app = web.Application(client_max_size=2**25)
     app.router.add_get("/v1/realtime", realtime)

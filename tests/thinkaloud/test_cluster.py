@@ -85,7 +85,8 @@ def cluster(tmp_path_factory):
 
 
 def second_of_audio(start_ms, level):
-    return [pack_audio(start_ms + n * 100, bytes([level, 0]) * 1600) for n in range(10)]
+    """Or just under: one chunk."""
+    return [pack_audio(start_ms + n * 100, bytes([level, 0]) * 1600) for n in range(9)]
 
 
 async def say_for_a_second(client, start_ms, level):
@@ -194,7 +195,7 @@ async def test_participants_of_a_killed_node_go_on_in_the_same_segment_on_the_ot
         async with connected(cluster.url, token, microphone=True) as client:
             await client.until("two", status="running")
             await say_for_a_second(client, start_ms, 1)
-            await say_for_a_second(client, start_ms + 1000, 2)
+            await say_for_a_second(client, start_ms + 900, 2)
             await client.next("audio_ack")
             for n, event in enumerate(reports):
                 await client.send("report", stream="s", n=n, t_ms=start_ms, event=event)
@@ -242,6 +243,8 @@ async def test_a_node_that_is_stopped_stores_what_it_holds_and_hands_it_back(clu
 
 async def test_another_worker_finishes_a_killed_workers_job_and_no_other_runs_twice(cluster):
     store, record = cluster.store, train_tickets()
+    for node in cluster.processes:  # They would ask again for the earlier tests' extractions.
+        node.kill()
     store.chores.done(store.chores.due())
     store.interviews.create(record, None, None)
     stuck = Reply(refusal="No.", stall_at="")

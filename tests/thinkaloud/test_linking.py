@@ -51,3 +51,8 @@ def test_a_name_that_two_modules_declare_is_refused():
 def test_a_form_that_it_cannot_follow_is_refused(line):
     with pytest.raises(ValueError, match=r"odd\.js has an (import|export)"):
         link("odd.js", {"odd.js": line})
+
+
+def test_a_field_that_only_has_a_type_costs_nothing():
+    fields = "class A {\n  /** a */\n  bare;\n  /** b */\n  set = 1;\n  /** c */\n  #own;\n}"
+    assert re.findall(r"(\S.*);", link("a.js", {"a.js": fields}))[:2] == ["set = 1", "#own"]

@@ -104,7 +104,8 @@ def _minified(script: str) -> str:
 
     # It joins neighbouring declarations of one kind, and then wrongly moves a destructuring one
     # to the front. Those are left as the only constants, so that they join no others.
-    return str(minify.string("text/javascript", re.sub(r"\bconst (?=\w)", "let ", script)))
+    minified = minify.string("text/javascript", re.sub(r"\bconst (?=\w)", "let ", script))
+    return re.sub(r"\bconst(?=[{[])", "let", minified)
 
 
 @cache

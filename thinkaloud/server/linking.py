@@ -15,6 +15,8 @@ _DECLARATION = re.compile(
     r"^(export )?((?:async function|function|class|const|let) (\w+))", re.MULTILINE
 )
 _NUMBER = re.compile(r"^const ([A-Z][A-Z_]+) = (\d[\d.]*);$", re.MULTILINE)
+_BARE_FIELD = re.compile(r"(?<=\*/\n)  (?!return|break|continue)\w+;\n")
+"""A public field with no value is there only to carry the comment that gives its type."""
 _UNLINKED = re.compile(r"^(import|export)\b(?!\()", re.MULTILINE)
 
 
@@ -41,6 +43,7 @@ def _in_running_order(module: str, sources: Mapping[str, str]) -> dict[str, None
 
 def _body(module: str, source: str) -> str:
     body = _DECLARATION.sub(r"\2", _IMPORT.sub("", _with_numbers_in_place(source)))
+    body = _BARE_FIELD.sub("", body)
     if found := _UNLINKED.search(body):
         raise ValueError(f"{module} has an {found[1]} that is not by plain names")
     return body

@@ -118,7 +118,7 @@ export function icon(outline) {
     document.createElementNS("http://www.w3.org/2000/svg", tag),
   );
   svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
+  svg.ariaHidden = "true";
   path.setAttribute("d", outline);
   svg.append(path);
   return svg;

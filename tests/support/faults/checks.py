@@ -13,6 +13,8 @@ from tests.support.faults.participant import ERROR, FRAME_MS, Diary
 from tests.support.scripts import check_course
 
 MAX_LOST_AUDIO_MS = 1_000
+WRITE_MS = 200
+"""The limit on lost audio has this much for a write within it."""
 MAX_TIME_GIVEN_BACK_MS = 1_000
 CLOCKS_DIFFER_MS = 100
 
@@ -103,7 +105,9 @@ def _of_audio(interview):
 
 def _of_holes(interview, slack_ms):
     record, stored = interview.record, _frames_of(interview.audio)
-    if (worst_ms := max(lost_audio_ms(interview))) > MAX_LOST_AUDIO_MS + slack_ms:
+    if (worst_ms := max(lost_audio_ms(interview))) > MAX_LOST_AUDIO_MS + max(
+        0, slack_ms - WRITE_MS
+    ):
         yield f"{worst_ms} ms of audio went missing at once"
     gaps = [(gap.t_ms, gap.event.end_ms) for gap in record.of(events.CaptureGap)]
     if any(later[0] < earlier[1] for earlier, later in pairwise(gaps)):
