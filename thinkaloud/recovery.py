@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from capture.audio import Chunk
+from capture.echo import ECHO_DELAY_MS
 from capture.events import AssistantSaid, CaptureGap, ParticipantSaid, ServerRestarted
 from capture.record import Entry, Record, Span
-from capture.utterances import TAIL_MS, Segmenter, Utterance
-from capture.voice_stream import VoiceStream
+from capture.recorded_speech import speech_in
+from capture.utterances import TAIL_MS, Utterance
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, Transcriber
 from runtime.talk import SILENCE_S
 
-ECHO_LINGERS_MS = 450
 QUICKEST_REPLY_MS = 500
 SHORTEST_WORD_MS = 200
 GAP_MARGIN_MS = 300
@@ -62,7 +62,7 @@ async def untranscribed(record: Record, audio: Audio, *, cut_short: bool) -> lis
     lines = [Stretch(e.t_ms, e.event.end_ms) for e in record.of(AssistantSaid)]
     for crash in crashes:
         lines += await _unrecorded_line(crash, record, audio)
-    taken = spoken + [Stretch(start_ms, end_ms + ECHO_LINGERS_MS) for start_ms, end_ms in lines]
+    taken = spoken + [Stretch(start_ms, end_ms + ECHO_DELAY_MS) for start_ms, end_ms in lines]
     cuts_ms = [span.start_ms for span in record.spans.values()]
     return [u for each in _without(suspect, taken) for u in await _voices(audio, each, cuts_ms)]
 
@@ -164,18 +164,8 @@ async def _is_deaf_to_the_assistant(record: Record, audio: Audio, near_ms: int) 
 
 
 async def _voices(audio: Audio, stretch: Stretch, cuts_ms: Sequence[int] = ()) -> list[Utterance]:
-    found: list[Utterance | None] = []
-    stream, segmenter = None, Segmenter()
-    for chunk in _within(audio, stretch):
-        if stream is None or not stream.continues_at(chunk.t_ms):
-            found.append(segmenter.close())
-            stream, segmenter = VoiceStream(chunk.t_ms), Segmenter()
-        for window in await stream.score(chunk.pcm):
-            found.append(segmenter.push(window))
-            if any(window.t_ms < cut_ms <= window.end_ms for cut_ms in cuts_ms):
-                found.append(segmenter.cut())
-    found.append(segmenter.close())
-    return [each for each in found if each and each.end_ms - each.start_ms >= SHORTEST_WORD_MS]
+    found = speech_in(_within(audio, stretch), cuts_ms)
+    return [each async for each in found if each.end_ms - each.start_ms >= SHORTEST_WORD_MS]
 
 
 def _within(audio: Audio, stretch: Stretch) -> Iterable[Chunk]:

@@ -13,8 +13,7 @@ from av.container import InputContainer
 from capture.audio import Chunk
 from capture.importing.lines import Line, NotATranscript, Progress, Unreadable
 from capture.importing.voices import Balance
-from capture.utterances import Segmenter, Utterance
-from capture.voice_stream import VoiceStream
+from capture.recorded_speech import speech_in
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Transcriber
 
 MAX_HOURS = 12
@@ -70,19 +69,16 @@ def open_recording(path: Path) -> Recording:
 async def transcribe(
     recording: Recording, transcriber: Transcriber, language: str, progress: Progress
 ) -> list[Line]:
-    stream, segmenter = VoiceStream(0), Segmenter()
-    lines: list[Line] = []
+    def chunks() -> Iterator[Chunk]:
+        for chunk in recording.chunks():
+            progress(chunk.t_ms, recording.length_ms)
+            yield chunk
 
-    async def write_down(utterance: Utterance | None) -> None:
-        if utterance and (heard := await transcriber.transcribe(utterance.pcm, language)).text:
+    lines: list[Line] = []
+    async for utterance in speech_in(chunks()):
+        if (heard := await transcriber.transcribe(utterance.pcm, language)).text:
             times = utterance.start_ms, utterance.end_ms
             lines.append(Line(heard.text, None, *times, heard.confidence))
-
-    for chunk in recording.chunks():
-        progress(chunk.t_ms, recording.length_ms)
-        for window in await stream.score(chunk.pcm):
-            await write_down(segmenter.push(window))
-    await write_down(segmenter.close())
     progress(recording.length_ms, recording.length_ms)
     if not lines:
         raise Unreadable("No speech was heard in it.")
