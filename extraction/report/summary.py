@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from capture import events
 from capture.moments import Outcome
 from capture.pages import Trail
-from capture.record import Kind, Record, Span
+from capture.record import Entry, Kind, Record, Span
 from extraction.cards import Card
 from extraction.runs import Run
 from extraction.scorecard import Scorecard, scorecard, usage_in
@@ -124,7 +124,7 @@ def summarise(record: Record, cards: list[Card], run: Run | None = None) -> Inte
         # Sorted, because a database need not keep the order of keys.
         engines=dict(sorted(engines.items())),
         fallbacks=tuple(Fallback(t_ms, e.part, e.to, e.cause) for t_ms, e in fell_back),
-        capture_gaps=tuple(sorted(_gaps(record), key=lambda gap: gap.start_ms)),
+        capture_gaps=tuple(_gaps(record)),
         goals=tuple(goal.model_dump() for goal in record.script.goals),
         segments=tuple(_run(span, record, trail) for span in record.spans.values()),
         utterances=utterances,
@@ -169,13 +169,20 @@ def _untimed(card: Card) -> Card:
 def _gaps(record: Record) -> list[Gap]:
     said = record.of(events.ParticipantSaid)
     recovered_ms = [(e.t_ms + e.event.end_ms) // 2 for e in said if e.event.recovered_by]
-    gaps = [
-        Gap(e.t_ms, e.event.end_ms, e.event.cause)
+    return [
+        Gap(e.t_ms, e.event.end_ms, _cause_of(e, record))
         for e in record.of(events.CaptureGap)
         if e.event.cause == "no_audio" or not any(e.t_ms < t < e.event.end_ms for t in recovered_ms)
     ]
-    restarts = record.of(events.ServerRestarted)
-    return gaps + [Gap(e.event.down_since_ms, e.t_ms, "server_down") for e in restarts]
+
+
+def _cause_of(gap: Entry[events.CaptureGap], record: Record) -> str:
+    """Downtime is no gap in itself, since the browser sends again what it captured meanwhile."""
+    was_down = any(
+        back.event.down_since_ms < gap.event.end_ms and gap.t_ms < back.t_ms
+        for back in record.of(events.ServerRestarted)
+    )
+    return "server_down" if was_down and gap.event.cause == "no_audio" else gap.event.cause
 
 
 def _run(span: Span, record: Record, trail: Trail) -> SegmentRun:

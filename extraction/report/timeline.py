@@ -86,6 +86,9 @@ def _rows(record: Record, interview: Interview) -> Iterator[Row]:
     for gap in interview.capture_gaps:
         text = f"Capture gap of {duration(gap.end_ms - gap.start_ms)}"
         yield Row(gap.start_ms, "gap", text, GAP_CAUSES[gap.cause])
+    for back in record.of(events.ServerRestarted):
+        since_ms = back.event.down_since_ms
+        yield Row(since_ms, "note", f"The server was down for {duration(back.t_ms - since_ms)}")
     for moment in find_moments(record) if record.kind != "imported" else ():
         if moment.kind == "pause":
             text = f"Quiet for {duration(moment.end_ms - moment.start_ms)}"
