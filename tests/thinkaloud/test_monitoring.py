@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
 from studies.script import Script
-from tests.support.app import PROGRAM, Server
+from tests.support.app import PROGRAM, Server, thinkaloud
 from tests.support.client import connected, enrol
 from thinkaloud.errors import BadInput
 from thinkaloud.monitoring.logs import JsonLines
@@ -39,6 +39,9 @@ async def test_a_server_logs_and_counts_an_interview_without_its_content(tmp_pat
             await client.report("typed", text=f"I can't find the {SECRET} anywhere.")
             await client.report("step_done", segment="task")
         await asyncio.to_thread(server.wait_for, "interview_extracted")
+        made = await asyncio.to_thread(thinkaloud, "sign-in", "--data", tmp_path)
+        async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
+            assert (await browser.get(made.stdout.strip())).status == 200
         async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {key}"}) as http:
             scraped = await (await http.get(f"{url}/metrics")).text()
     finally:
@@ -48,13 +51,14 @@ async def test_a_server_logs_and_counts_an_interview_without_its_content(tmp_pat
     told = [line["message"] for line in lines if line["logger"] == "thinkaloud.events"]
     assert [event for event in told if event != "job_finished"] == [  # That is the worker's.
         "listening",
+        "sign_in_link_withheld",
         "interview_begun",
         "enrolment_refused",
         "segment_ended",
         "interview_ended",
         "interview_extracted",
     ]
-    for private in (SECRET, token, key, "sign-in"):
+    for private in (SECRET, token, key, "code="):
         assert private not in server.output + scraped
     samples = {
         (sample.name.removeprefix("thinkaloud_"), *sample.labels.values()): sample.value

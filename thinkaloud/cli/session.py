@@ -135,6 +135,9 @@ def _run(
 
 
 def _introduce_workspace(workspace: Workspace) -> None:
+    if workspace.settings.log_format == "json":  # Logs are read by more people than may sign in.
+        log_event("sign_in_link_withheld", get_one_with="thinkaloud sign-in")
+        return
     say("\n  Sign in  ", (workspace.access.sign_in_link(), "cyan"))
     say(("           For you alone. It works once; `thinkaloud sign-in` makes another.", "dim"))
     for note in workspace.care.erasures(unacknowledged=True).items:

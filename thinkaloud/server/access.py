@@ -1,13 +1,16 @@
 """Who may use a route. One that says nothing is for signed-in browsers alone."""
 
 import asyncio
+import hashlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Final, Literal, TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from thinkaloud.store.access import ApiKey
+from thinkaloud.store.outages import unless_away
 from thinkaloud.workspace import Workspace
 from thinkaloud.workspace.access import permits
 from thinkaloud.workspace.errors import Refusal
@@ -20,6 +23,8 @@ Need = Scope | Literal["any key", "a signature"]
 
 WORKSPACE = web.AppKey("workspace", Workspace)
 OPEN_ROUTES = web.AppKey("open_routes", set[tuple[str, str]])
+SCRAPERS = web.AppKey("scrapers", dict[bytes, ApiKey])
+"""The keys that have read the metrics, by the hash of their secret."""
 API_KEY = web.RequestKey("api_key", ApiKey)
 """Absent for a signed-in browser."""
 
@@ -95,7 +100,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 
 async def _admit_key(request: web.Request, secret: str, need: Need | None) -> ApiKey:
-    key = await asyncio.to_thread(request.app[WORKSPACE].access.key_for, secret)
+    key = await _key_for(request, secret, need)
     if key is None:
         raise Unknown("invalid_api_key", "This API key is unknown or has been revoked.")
     if need == ANY_KEY or request.match_info.http_exception:
@@ -105,6 +110,24 @@ async def _admit_key(request: web.Request, secret: str, need: Need | None) -> Ap
     if not permits(key, need):
         message = f"This key lacks the scope {need}."
         raise Forbidden("insufficient_scope", message, required_scope=need)
+    return key
+
+
+async def _key_for(request: web.Request, secret: str, need: Need | None) -> ApiKey | None:
+    look_up = partial(request.app[WORKSPACE].access.key_for, secret)
+    if need != "metrics:read":
+        return await asyncio.to_thread(look_up)
+    # Metrics matter most when the store is away, so then a key stands as it last did.
+    scrapers = request.app[SCRAPERS]
+    digest = hashlib.sha256(secret.encode(errors="replace")).digest()
+    if digest in scrapers:
+        key = await unless_away(look_up, scrapers.get(digest))
+    else:
+        key = await asyncio.to_thread(look_up)
+    if key:
+        scrapers[digest] = key
+    else:
+        scrapers.pop(digest, None)
     return key
 
 

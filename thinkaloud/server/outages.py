@@ -11,6 +11,8 @@ from thinkaloud.server.sign_in import notice
 from thinkaloud.store.outages import explain, trouble
 
 _RETRY = {"Retry-After": "5"}
+_CLIENT_LEFT = 499
+"""As nginx counts it. Only the metrics see it."""
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +22,8 @@ async def outage_replies(request: web.Request, handler: Handler) -> web.StreamRe
     try:
         return await handler(request)
     except Exception as error:
+        if isinstance(error, ConnectionError) and _has_left(request):
+            return web.Response(status=_CLIENT_LEFT)
         if (what := trouble(error)) is None or request.writer.output_size:
             raise
         log.error("A request was refused. %s", explain(error))
@@ -33,3 +37,8 @@ async def outage_replies(request: web.Request, handler: Handler) -> web.StreamRe
     refused = refusal(web.HTTPServiceUnavailable, "unavailable", message)
     refused.headers.update(_RETRY)
     raise refused
+
+
+def _has_left(request: web.Request) -> bool:
+    """A page that unloads in the middle of a request is no error of ours."""
+    return request.transport is None or request.transport.is_closing()

@@ -14,8 +14,8 @@ from thinkaloud.workspace.access import SESSION_LIFE
 from thinkaloud.workspace.errors import Refusal
 
 _HOW = (
-    "Open the sign-in link that the server printed when it started. For a fresh one, run "
-    "<code>thinkaloud sign-in</code> on the same machine, with the same <code>--data</code>."
+    "For a sign-in link, run <code>thinkaloud sign-in</code> on the server’s machine, with the "
+    "same <code>--data</code>. A server that was started in a terminal also printed one."
 )
 # Inline, because a stranger is served no file.
 _STYLE = (

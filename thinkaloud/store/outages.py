@@ -1,8 +1,15 @@
 """Tells a store that cannot serve just now from a fault in the program."""
 
+import asyncio
 import errno
+from collections.abc import Callable
+from typing import TypeVar
 
 import sqlalchemy as sa
+
+GLANCE_LIMIT_S = 2
+
+T = TypeVar("T")
 
 _DISK_FULL = "The disk is full"
 _BUSY = "The database is too busy"
@@ -49,6 +56,16 @@ def trouble(error: BaseException) -> str | None:
                 return _UNREACHABLE if isinstance(error, sa.exc.OperationalError) else None
             return next((w for codes, w in _OF_A_DATABASE.items() if code.startswith(codes)), None)
     return None
+
+
+async def unless_away(read: Callable[[], T], otherwise: T) -> T:
+    """For what must answer promptly, even while the store cannot."""
+    try:
+        return await asyncio.wait_for(asyncio.to_thread(read), GLANCE_LIMIT_S)
+    except Exception as error:
+        if not (isinstance(error, TimeoutError) or trouble(error)):
+            raise
+        return otherwise
 
 
 def code_of(error: sa.exc.DBAPIError) -> str | None:
