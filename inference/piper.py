@@ -33,6 +33,8 @@ class PiperVoice:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = model_threads()
+        # Optimising this graph triples the time to load it, and speaking gets no faster.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Idle threads would otherwise spin on the cores that transcription needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._piper = piper.PiperVoice(
