@@ -4,6 +4,7 @@ import site
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import urllib.request
 import venv
 from pathlib import Path
@@ -15,27 +16,41 @@ from tests.support.app import running
 PROJECT = Path(__file__).parents[1]
 
 
-def wheel(folder):
-    build = [sys.executable, "-m", "build", "--wheel", "--outdir", folder, PROJECT]
-    subprocess.run(build, check=True, capture_output=True)
-    return next(folder.glob("*.whl"))
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", *arguments], check=True)
 
 
-def git_url(folder):
-    if not (PROJECT / ".git").exists():
-        pytest.skip("this is not a git checkout")
-    return f"git+{PROJECT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_runs_the_demo_from_another_folder(source, tmp_path):
-    home = tmp_path / "venv"
+def install(source, home):
+    """Into a new environment. Returns the folder of its packages."""
     venv.create(home, symlinks=True)
-    install = [sys.executable, "-m", "uv", "pip", "install", "--python", home, "--no-deps"]
-    subprocess.run([*install, source(tmp_path)], check=True, capture_output=True)
+    uv("pip", "install", "--python", home, "--no-deps", source)
+    return Path(sysconfig.get_path("purelib", vars={"base": home}))
+
+
+@pytest.mark.skipif(not (PROJECT / ".git").exists(), reason="this is not a git checkout")
+def test_installing_from_git_brings_every_file_of_the_packages(tmp_path):
+    build = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]
+    listing = [
+        "git",
+        "ls-tree",
+        "-r",
+        "--name-only",
+        "HEAD",
+        *build["targets"]["wheel"]["packages"],
+    ]
+    committed = subprocess.check_output(listing, cwd=PROJECT, text=True).splitlines()
+    packages = install(f"git+{PROJECT.as_uri()}", tmp_path)
+    assert "thinkaloud/__main__.py" in committed
+    assert [name for name in committed if not (packages / name).exists()] == []
+    assert (tmp_path / "bin" / "thinkaloud").exists()
+
+
+def test_an_installed_wheel_runs_the_demo_from_another_folder(tmp_path):
+    uv("build", "--wheel", "--out-dir", tmp_path, PROJECT)
+    home = tmp_path / "venv"
+    packages = install(next(tmp_path.glob("*.whl")), home)
     # Borrows the dependencies. A folder named in a .pth file has its own .pth files ignored, so
     # the editable install of this project stays out of reach.
-    packages = Path(sysconfig.get_path("purelib", vars={"base": home}))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
 
     program = [home / "bin" / "thinkaloud"]

@@ -56,6 +56,7 @@ STUDIES = {
         {**SECOND_TASK, "advance_when": "action:found_it"},
     ],
     "spoken": [{**TASK, "advance_when": "url:/success"}, INTRO, SECOND_TASK],
+    "lecture": [TASKS[0], {**INTRO, "speak_text": "Hello there. " * 100}, SECOND_TASK],
     "talk": [INTRO, TALK],
     "panel": [TASK],
     "guided": GUIDED,

@@ -13,7 +13,7 @@ from tests.support.browser import chromium
 from tests.support.openai_stand_in import KEY, serving
 from tests.support.site import Site
 from tests.support.speaking import VOICE_AS_MICROPHONE, Wiretap, say_aloud
-from tests.support.speech import transcriber
+from tests.support.speech import speak, transcriber
 
 INTRO = {"id": "intro", "mode": "speak", "speak_text": "Please think aloud."}
 OPENING = "What did you try to assign the ticket?"
@@ -27,6 +27,7 @@ async def test_a_study_through_the_realtime_interviewer(tmp_path):
     script = tmp_path / "help-desk.json"
     script.write_text(json.dumps({**HELP_DESK, "segments": [INTRO, *HELP_DESK["segments"]]}))
     await asyncio.to_thread(transcriber)
+    reply = speak("I looked at the top of the page.")
 
     with (
         Site() as site,
@@ -48,12 +49,12 @@ async def test_a_study_through_the_realtime_interviewer(tmp_path):
             desk = await opened.value
 
             await tap.until(lambda: tap.step == "task")
-            await say_aloud(hosted, "I don't understand how to assign this ticket.")
+            await say_aloud(hosted, speak("I don't understand how to assign this ticket."))
             await heard(server, tap, "ticket")
             await desk.get_by_role("link", name="Assign").click()
             await tap.until(lambda: tap.view["turn"] == "participant")
             await desk.get_by_text(OPENING).first.wait_for()
-            await say_aloud(hosted, "I looked at the top of the page.")
+            await say_aloud(hosted, reply)
             await tap.until(lambda: tap.view["status"] == "completed")
             await check_study(server, tap, "ticket")
         record = server.record(tap.token)

@@ -4,11 +4,10 @@ import base64
 from contextlib import closing
 
 import av
-import pytest
 
 from capture.audio import Chunk
 from extraction.runs import Run
-from tests.support.browser import chromium
+from tests.support.browser import SCREEN_FOLLOWS, chromium
 from tests.support.embeddings import extract_evidence
 from tests.support.records import RecordBuilder
 from tests.support.speech import noise
@@ -19,7 +18,7 @@ from thinkaloud.store import Store
 
 TAKE_START_MS = 20_000
 
-# Red for 1.5 s of the recording, then blue until eight chunks are out.
+# Red for 0.5 s of the recording, then blue until eight chunks are out.
 RECORD = """async () => {
   const canvas = document.createElement("canvas");
   const pen = canvas.getContext("2d");
@@ -27,7 +26,7 @@ RECORD = """async () => {
   const chunks = [];
   let startMs = Infinity;
   const paint = setInterval(() => {
-    pen.fillStyle = performance.now() - startMs < 1500 ? "red" : "blue";
+    pen.fillStyle = performance.now() - startMs < 500 ? "red" : "blue";
     pen.fillRect(0, 0, canvas.width, canvas.height);
   }, 40);
   recorder.onstart = () => (startMs = performance.now());
@@ -60,9 +59,9 @@ async def test_a_quote_shows_the_screen_of_its_moment_in_the_report_and_in_a_cli
         await page.goto(report_path(store, record.id).as_uri())
         await page.locator(".card .play").first.click()
         await page.wait_for_function("() => document.querySelector('audio').currentTime > 22.9")
+        await page.wait_for_function(SCREEN_FOLLOWS, arg=TAKE_START_MS / 1000)
         video = page.locator("video")
         await video.wait_for()
-        assert await video.evaluate("video => video.currentTime") == pytest.approx(3, abs=0.5)
         assert await video.evaluate("video => video.duration") < 30
 
     with av.open(str(tmp_path / "clip.mp4")) as clip:

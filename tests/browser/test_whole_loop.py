@@ -9,13 +9,12 @@ from playwright.async_api import expect
 
 from tests.support import linear_stand_in
 from tests.support.app import running
-from tests.support.browser import chromium
+from tests.support.browser import WAIT_S, chromium
 from tests.support.client import connected, enrol
 from tests.support.records import USABILITY
 
 TABLES = "https://eat.test/tables"
 FULL = "No table is free at that time"
-WAIT_MS = 60_000
 
 
 async def take_part(server, name, words, error=None):
@@ -47,7 +46,7 @@ async def test_a_finding_is_sent_fixed_and_flagged_when_it_comes_back(tmp_path):
     ):
         async with chromium() as browser:
             page = await browser.new_page(base_url=server.url)
-            page.set_default_timeout(WAIT_MS)
+            page.set_default_timeout(WAIT_S * 1000)
             await page.goto(server.wait_for(r"http\S+/sign-in\S+")[0])
             for name, words in (
                 ("Priya Raman", "I'm Priya, and it won't let me book. This is so frustrating."),

@@ -35,6 +35,12 @@ async def press(page, name):
     await page.get_by_role("button", name=name, exact=True).click()
 
 
+def write_wave(path, pcm):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(pcm)
+
+
 async def heard(server, tap, word):
     """Audio is acknowledged every second, which is the cue to look at the record again."""
 
@@ -77,6 +83,9 @@ async def check_study(server, tap, struggle):
 
 
 async def test_the_checkout_study_on_the_demo_shop(tmp_path):
+    # Made beforehand, since the interviewer does not wait long for an answer.
+    answer = speak("I expected a box for it right next to the total.")
+    goodbye = speak("I would like to finish the interview now.")
     with running("demo", "--no-open", data=tmp_path) as server:
         async with chromium() as browser:
             context = await browser.new_context(permissions=["microphone"])
@@ -89,7 +98,7 @@ async def test_the_checkout_study_on_the_demo_shop(tmp_path):
             await press(companion, "Start")
 
             await tap.until(lambda: tap.step == "task")
-            await say_aloud(companion, "I can't find where to put the discount code.")
+            await say_aloud(companion, speak("I can't find where to put the discount code."))
             await heard(server, tap, "code")
             await shop.get_by_text("Other options").click()
             await shop.get_by_label("Promo code").fill("WELCOME10")
@@ -105,10 +114,10 @@ async def test_the_checkout_study_on_the_demo_shop(tmp_path):
             await tap.until(lambda: tap.view["turn"] == "participant")
             first_question = tap.view["question"]
             await shop.get_by_text(first_question).first.wait_for()
-            await say_aloud(companion, "I expected a box for it right next to the total.")
+            await say_aloud(companion, answer)
             await tap.until(lambda: tap.view["question"] != first_question)
             await tap.until(lambda: tap.view["turn"] == "participant")
-            await say_aloud(companion, "I would like to finish the interview now.")
+            await say_aloud(companion, goodbye)
             await tap.until(lambda: tap.view["status"] == "completed")
             await shop.get_by_role("heading", name="Thank you", exact=True).wait_for()
 
@@ -130,16 +139,15 @@ async def test_the_checkout_study_on_the_demo_shop(tmp_path):
 
 async def test_another_script_on_another_site_from_the_link(tmp_path):
     """Here the voice comes through the browser's own capture path, from a file."""
-    with wave.open(str(tmp_path / "voice.wav"), "wb") as file:
-        file.setparams((1, 2, 16000, 0, "NONE", ""))
-        file.writeframes(silence(8) + speak("I don't understand how to assign this ticket."))
+    voice = tmp_path / "voice.wav"
+    write_wave(voice, silence(1))
     script = tmp_path / "help-desk.json"
     script.write_text(json.dumps(HELP_DESK))
 
     with Site() as site, running("run", script, "--url", site.url, data=tmp_path) as server:
         site.server_url = server.url
         site.show("help-desk", '<h1>Queue</h1><a href="/success">Assign</a>', "", {})
-        async with chromium(microphone=tmp_path / "voice.wav") as browser:
+        async with chromium(microphone=voice) as browser:
             context = await browser.new_context(permissions=["microphone"])
             tap, hosted = Wiretap(context), await context.new_page()
             await hosted.goto(server.link)
@@ -148,6 +156,10 @@ async def test_another_script_on_another_site_from_the_link(tmp_path):
                 await press(hosted, "Start")
             desk = await opened.value
 
+            # The file plays whenever the microphone is opened, which resuming does.
+            await press(hosted, "Pause")
+            write_wave(voice, silence(3) + speak("I don't understand how to assign this ticket."))
+            await press(hosted, "Resume")
             await heard(server, tap, "ticket")
             await desk.get_by_role("link", name="Assign").click()
             await tap.until(lambda: tap.view["turn"] == "participant")

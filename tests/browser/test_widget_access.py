@@ -12,7 +12,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 
 VIOLATIONS = """async () => {
-  const { violations } = await axe.run(document.querySelector("thinkaloud-widget") ?? document);
+  const scope = document.querySelector("thinkaloud-widget") ?? document;
+  const { violations } = await axe.run(scope, { resultTypes: ["violations"] });
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }"""
 OVERFLOWING = """(card) => [card, ...card.querySelectorAll("button")]

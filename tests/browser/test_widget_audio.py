@@ -118,6 +118,24 @@ async def test_blocked_playback_waits_for_a_tap(arrive):
     assert playback == ["blocked", "started", "finished"]
 
 
+async def test_a_line_stops_with_the_connection_and_is_named_before_audio_is_resent(arrive):
+    participant = await arrive("talk")
+    # The line never ends by itself, and the socket is cut once it has begun.
+    await participant.context.add_init_script("""
+      AudioBufferSourceNode.prototype.start = () => {};
+      AudioBufferSourceNode.prototype.stop = () => (window.hushed = true);""")
+    page = await participant.begin(voice=True)
+    await participant.until(lambda: any(m.get("state") == "started" for m in participant.sent))
+    await cut(page)
+    await sees(page, "Reconnecting…")
+    assert await page.evaluate("window.hushed")
+    await mend(page)
+    await participant.until(lambda: any(m["type"] == "played" for m in participant.sent))
+    played = next(m for m in participant.sent if m["type"] == "played")
+    assert played["text"] in ("Hello there.", *(m.get("question") for m in participant.received))
+    assert played["start_ms"] < played["end_ms"]
+
+
 async def test_a_line_plays_without_gaps_can_be_hushed_and_needs_no_voice(arrive):
     participant = await arrive("talk")
     page = await participant.open(participant.link)
@@ -133,7 +151,7 @@ async def test_a_line_plays_without_gaps_can_be_hushed_and_needs_no_voice(arrive
       const play = (sample_rate, onStart) => new Promise(async (resolve) => {
         const states = [];
         const line = new Line({ line: 1, text: "Hi", sample_rate }, "zz", (state) => {
-          states.push(state);
+          if (state !== "blocked") states.push(state); // as it is until a slow device wakes
           if (state === "finished") resolve(states);
         });
         await line.play();

@@ -300,7 +300,7 @@ async def test_only_allowed_query_values_are_kept_and_even_those_lose_their_secr
 
 
 async def test_a_url_rule_fires_once_however_the_address_is_reached(arrive):
-    participant = await arrive("spoken")
+    participant = await arrive("lecture")
     page = await participant.begin()
     await press(page, "Done", "Continue")
     await sees(page, "Step 3 of 3")

@@ -44,7 +44,8 @@ async def test_a_talk_study_runs_on_the_hosted_page_by_typing(arrive):
     assert participant.record.participant == "P1"
     assert participant.record.spans["intro"].ended.reason == "speak_done"
     playback = [m["state"] for m in participant.sent if m["type"] == "playback"]
-    assert playback[:2] == ["started", "finished"]
+    # A device that is slow to wake counts as blocked until it has, and needs no tap.
+    assert [state for state in playback if state != "blocked"][:2] == ["started", "finished"]
     assert len(participant.context.pages) == 1
 
     await page.reload()

@@ -4,7 +4,15 @@ import pytest
 from playwright.async_api import expect
 
 from capture import events
-from tests.support.participant import Gate, answer_screener, button, live_microphones, press, sees
+from tests.support.participant import (
+    Gate,
+    answer_screener,
+    button,
+    live_microphones,
+    press,
+    sees,
+    stay_unless_clicked,
+)
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -44,6 +52,7 @@ async def test_the_screeners_answers_reach_the_record_through_the_companion(arri
 
 async def test_someone_screened_out_is_sent_on_and_cannot_just_try_again(arrive):
     participant = await arrive("picky")
+    await stay_unless_clicked(participant.context, "/sorry")
     page = await participant.open(participant.link)
     await answer_screener(page, "Coffee")
     await page.get_by_role("link", name="Continue").click()

@@ -124,7 +124,9 @@ async def test_a_killed_server_resumes_in_the_same_segment_with_what_was_done_me
 
         def serve():
             command = ("run", script, "--url", site.url)
-            return stack.enter_context(running(*command, data=tmp_path, port=port))
+            return stack.enter_context(
+                running(*command, data=tmp_path, port=port, THINKALOUD_NO_JOBS="1")
+            )
 
         server = await asyncio.to_thread(serve)
         site.server_url = server.url

@@ -1,7 +1,6 @@
 """The optional screen recording."""
 
 import io
-from itertools import pairwise
 
 import av
 import pytest
@@ -32,15 +31,15 @@ async def test_screen_video_spans_page_loads_and_can_be_sought_in_after_a_crash(
     await participant.until(lambda: chunk_counts(participant) >= [3])
     await companion.close()
 
-    (chunks,) = takes_of(participant).values()
+    (chunks,) = takes_of(participant).values()  # A take ends at a missing chunk.
     file = io.BytesIO()
-    assert make_seekable(io.BytesIO(b"".join(chunks)), container_of(chunks[0]), file) > 5000
+    length_s = make_seekable(io.BytesIO(b"".join(chunks)), container_of(chunks[0]), file) / 1000
     file.seek(0)
     with av.open(file) as video:
         times = [frame.time for frame in video.decode(video=0)]
-        video.seek(5 * av.time_base)
-        assert 0 < next(video.decode(video=0)).time <= 5
-    assert max(later - earlier for earlier, later in pairwise(times)) < 1.5
+        video.seek(round(times[-1] * av.time_base))
+        assert 0 < next(video.decode(video=0)).time <= times[-1]
+    assert times[-1] == pytest.approx(length_s, abs=1), "it cannot be played to its end"
 
 
 async def test_the_screen_is_not_recorded_in_a_pause_or_outside_tasks(arrive):

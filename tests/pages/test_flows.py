@@ -13,6 +13,7 @@ from playwright.async_api import expect
 
 from capture import events
 from capture.record import Entry
+from tests.support.browser import SCREEN_FOLLOWS
 from tests.support.researcher import announced, browsing, press
 from tests.support.seeded import FAILED, RUNNING, finding_about
 
@@ -171,10 +172,7 @@ async def test_a_quote_is_heard_and_seen_then_corrected_and_made_a_card(page, wo
     await page.wait_for_function("() => document.querySelector('audio').currentTime > 19.3")
     await expect(row).to_have_class(re.compile("now"))
     await expect(page.locator("video")).to_be_visible()
-    lag_s = (
-        "document.querySelector('audio').currentTime - document.querySelector('video').currentTime"
-    )
-    assert await page.evaluate(lag_s) == pytest.approx(5, abs=1)
+    await page.wait_for_function(SCREEN_FOLLOWS, arg=5)
 
     await row.locator(".words").evaluate(
         "({firstChild: text}) => getSelection().setBaseAndExtent(text, 33, text, 56)"

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -26,6 +26,7 @@ def environment(**extra):
     # Tests leave interviews behind, whose places are held for a while.
     kept["THINKALOUD_CAPACITY"] = "1000"
     kept["THINKALOUD_WORKER_NICENESS"] = "0"  # or other tests would starve it
+    kept["PYTHONHASHSEED"] = "1"  # The same on every run, but not that of `make test`.
     return {**kept, "PYTHONUNBUFFERED": "1", **extra}
 
 
@@ -86,9 +87,9 @@ class Server:
     def handle(self):
         return self.link.rpartition("/s/")[2]
 
-    def report_of(self, interview_id=r"[\w-]+", timeout=60):
+    def report_of(self, interview_id=r"[\w-]+"):
         """The folder of an interview's report, once it has been announced."""
-        uri = self.wait_for(rf"file://\S+/{interview_id}/report\.html", timeout)[0]
+        uri = self.wait_for(rf"file://\S+/{interview_id}/report\.html")[0]
         return Path(url2pathname(urlsplit(uri).path)).parent
 
     def record(self, token):
@@ -106,7 +107,7 @@ class Server:
     def stop(self):
         self.process.terminate()
         try:
-            return self.process.wait(timeout=30)
+            return self.process.wait(timeout=WAIT_S)
         finally:
             self.kill()
 
@@ -115,7 +116,18 @@ class Server:
         self.process.wait()
 
 
-async def eventually(condition, limit_s=60):
+def holding(folder, text):
+    """Every file that has the text anywhere in its bytes, in any case."""
+    found = set()
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with suppress(FileNotFoundError):  # A running server's files come and go.
+                if text.lower().encode() in path.read_bytes().lower():
+                    found.add(str(path.relative_to(folder)))
+    return found
+
+
+async def eventually(condition, limit_s=120):
     """For what another process does. Returns the condition's value."""
     async with asyncio.timeout(limit_s):
         while not (value := condition()):  # noqa: ASYNC110

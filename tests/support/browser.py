@@ -1,11 +1,30 @@
 """A real Chromium, with the autoplay, pop-up and caching rules that participants have."""
 
+from playwright.async_api import expect
+
 from simulation.chromium import NoBrowserError, find_chromium, launched
 
-__all__ = ["INSECURE_HOST", "NoBrowserError", "chromium", "find_chromium"]
+__all__ = [
+    "INSECURE_HOST",
+    "SCREEN_FOLLOWS",
+    "WAIT_S",
+    "NoBrowserError",
+    "chromium",
+    "find_chromium",
+]
+
+WAIT_S = 90
+"""Only a failure takes this long, even on a busy machine."""
+expect.set_options(timeout=WAIT_S * 1000)
 
 INSECURE_HOST = "shop.test"
 """Leads to loopback, but is not trusted as localhost is."""
+
+SCREEN_FOLLOWS = """(startS) => {
+  const [audio, video] = ["audio", "video"].map((name) => document.querySelector(name));
+  return Math.abs(audio.currentTime - startS - video.currentTime) < 0.5;
+}"""
+"""Whether a player's video, which began this long into the interview, is where its audio is."""
 
 
 def chromium(microphone=None, *, back_forward_cache=False):

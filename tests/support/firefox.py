@@ -10,8 +10,9 @@ from contextlib import asynccontextmanager
 
 from websockets.asyncio.client import connect
 
+from tests.support.browser import WAIT_S
+
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-WAIT_S = 40
 
 _PREFERENCES = {
     "media.navigator.streams.fake": True,

@@ -1,11 +1,16 @@
 """What the real programs that the tests start have in common."""
 
+import itertools
 import os
 import socket
 import time
-from contextlib import ExitStack
+from contextlib import suppress
 
 import pytest
+
+# Below the ports that the system hands out by itself, to a connection or for port 0.
+_PORTS = range(20_000, 32_000)
+_reservations = []
 
 
 def missing(reason):
@@ -14,9 +19,20 @@ def missing(reason):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in held]
+    """They stay free for as long as this process lives, even while a server of ours restarts."""
+    return list(itertools.islice(filter(_reserve, _PORTS), count))
+
+
+def _reserve(port):
+    """Holding the UDP port of the same number keeps other test processes off it."""
+    reservation = socket.socket(type=socket.SOCK_DGRAM)
+    with suppress(OSError), socket.socket() as trial:
+        reservation.bind(("127.0.0.1", port))
+        trial.bind(("127.0.0.1", port))
+        _reservations.append(reservation)
+        return True
+    reservation.close()
+    return False
 
 
 def wait_until_ready(process, log, attempt, errors, patience_s=90):

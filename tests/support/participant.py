@@ -9,10 +9,8 @@ from functools import cache
 from playwright.async_api import expect
 
 from capture import wire
+from tests.support.browser import WAIT_S
 from thinkaloud.store import Store
-
-WAIT_S = 40
-expect.set_options(timeout=WAIT_S * 1000)
 
 # Keeps what the page takes hold of where a test can see it. `cut` in storage fails every socket.
 _SPIES = """
@@ -79,6 +77,13 @@ async def mend(page):
     await page.evaluate("delete localStorage.cut; dispatchEvent(new Event('online'))")
 
 
+async def stay_unless_clicked(context, path):
+    """Calls off the timed redirect to this path, which would not wait for a slow test."""
+    await context.add_init_script(f"""navigation.addEventListener("navigate", (event) => {{
+      if (!event.userInitiated && event.destination.url.endsWith("{path}")) event.preventDefault();
+    }})""")
+
+
 class Gate:
     """Stands before enrolment, and holds each request until the test says what becomes of it."""
 
@@ -137,7 +142,7 @@ class Participant:
         page = await self.open(address)
         await button(page, "Agree and continue").click()
         await button(page, "Start" if voice else "Type instead").click()
-        await sees(page, "Step 1 of")
+        await sees(page, re.compile(r"Step \d of"))  # A spoken first step may be over already.
         return page
 
     async def window_opened_by(self, control):

@@ -4,11 +4,8 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
+from tests.support.browser import WAIT_S
 from tests.support.workspace import client_of
-
-WAIT_MS = 30_000  # only ever reached by a failure, or on a busy machine
-
-expect.set_options(timeout=WAIT_MS)
 
 
 @asynccontextmanager
@@ -27,6 +24,7 @@ async def browsing(browser, workspace, **options):
                 if request.url.startswith("http") and not request.url.startswith(origin):
                     faults.append(request.url)
 
+            context.set_default_timeout(WAIT_S * 1000)
             context.on("console", check_message)
             context.on("request", check_request)
             context.on("weberror", lambda error: faults.append(error.error))

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 
-from tests.support.speech import speak
+from tests.support.browser import WAIT_S
 
 # The browser's fake device plays one file on its own schedule. To answer a question when it is
 # asked, the test's voice takes that device's place once the permission has been given.
@@ -32,8 +32,7 @@ navigator.mediaDevices.getUserMedia = async (constraints) => {
 """
 
 
-async def say_aloud(page, text):
-    pcm = await asyncio.to_thread(speak, text)
+async def say_aloud(page, pcm):
     await page.evaluate("(pcm) => sayAloud(pcm)", base64.b64encode(pcm).decode())
 
 
@@ -83,7 +82,7 @@ class Wiretap:
                     output.append(kind)
         return output
 
-    async def until(self, condition, limit_s=90):
+    async def until(self, condition, limit_s=WAIT_S):
         async with asyncio.timeout(limit_s):
             while not (self.view and condition()):
                 self._changed.clear()

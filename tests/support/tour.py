@@ -4,7 +4,15 @@ import json
 
 from playwright.async_api import expect
 
-from tests.support.participant import Gate, answer_screener, cut, mend, press, sees
+from tests.support.participant import (
+    Gate,
+    answer_screener,
+    cut,
+    mend,
+    press,
+    sees,
+    stay_unless_clicked,
+)
 
 _WORDS = """async ([server, language]) => {
   const files = ["", "hosted/"].map((at) => `${server}/v1/widget/texts/${at}${language}.js`);
@@ -34,6 +42,7 @@ class Tour:
 
         await self.participant.context.route("**/v1/studies/picky", changed)
         await self.participant.context.add_init_script("window.open = () => null")
+        await stay_unless_clicked(self.participant.context, "/sorry")
         self.page = await self.participant.open(self.address if self.hosted else "/shop")
         given = [self.participant.server.url, self.changes["language"]]
         self.words = json.loads(await self.page.evaluate(_WORDS, given))

@@ -31,7 +31,7 @@ def server(tmp_path_factory, site):
     with closing(Store.open(data)) as store:
         for study in studies:
             store.studies.save(Script.model_validate({"study": study, "segments": [TASK]}))
-    with running("serve", data=data) as server:
+    with running("serve", "--no-jobs", data=data) as server:
         yield server
     with closing(Store.open(data)) as store:
         assert store.interviews.running() == [], "the doctor enrolled someone"

@@ -8,6 +8,7 @@ from capture import events
 from inference.service import ServiceError
 from inference.whisper import WhisperTranscriber
 from runtime.ledger import Ledger
+from tests.support.app import free_port
 from tests.support.openai_stand_in import KEY, Turn, serving
 from tests.support.records import USABILITY, RecordBuilder
 from tests.support.speech import transcriber
@@ -132,10 +133,8 @@ async def test_a_failed_check_says_why_and_never_shows_the_key(cause):
                 ("realtime_model", "voice_model", "transcription_model"), "old"
             ),
         }.get(cause, {})
-        with serving() as gone:
-            pass
         if cause == "not be reached":
-            flags = gone.env
+            flags = {"OPENAI_BASE_URL": f"http://127.0.0.1:{free_port()}/v1"}
         for check in Engines(settings_from(**{**openai.env, **flags})).checks():
             with pytest.raises(ServiceError, match=cause) as raised:
                 await check.run()

@@ -51,7 +51,7 @@ def server(tmp_path_factory):
         for handle, parts in STUDIES.items():
             study = {"handle": handle, **parts.get("study", {})}
             store.studies.save(Script.model_validate({"segments": [TASK], **parts, "study": study}))
-    with running("serve", data=data) as server:
+    with running("serve", "--no-jobs", data=data) as server:
         yield server
 
 

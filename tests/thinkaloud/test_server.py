@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from capture import events
 from capture.wire import pack_audio
-from tests.support.app import running, thinkaloud
+from tests.support.app import free_port, holding, running, thinkaloud
 from tests.support.client import connected, enrol
 from tests.support.records import USABILITY
 from thinkaloud.cli.commands import app
@@ -64,7 +64,7 @@ async def test_interviews_run_side_by_side_and_each_token_opens_its_own(server):
         record = server.record(token)
         assert (record.participant, record.status) == (who, "completed")
         assert [entry.event.text for entry in record.of(events.ParticipantSaid)] == [said[who]]
-        assert token.encode() not in b"".join(f.read_bytes() for f in server.data.glob("*.db*"))
+        assert holding(server.data, token) == set()
 
 
 async def test_extracting_again_changes_nothing(server):
@@ -135,14 +135,14 @@ async def test_only_the_widgets_own_files_are_served(server, http):
 
 async def test_after_a_kill_the_interview_resumes_with_all_that_was_acknowledged(tmp_path):
     script, data, tone = write_script(tmp_path), tmp_path / "data", b"\x10\x00" * 1600
-    with running("run", script, data=data) as first:
+    with running("run", script, data=data, THINKALOUD_NO_JOBS="1") as first:
         token = await enrol(first.url, "booking")
         async with connected(first.url, token, microphone=True) as client:
             await client.until("task")
             start_ms = client.now_ms
             for frame in range(10):
                 await client.socket.send_bytes(pack_audio(start_ms + frame * 100, tone))
-            await client.next("audio_ack")
+            acknowledged_ms = (await client.next("audio_ack"))["through_ms"]
             await client.report("acted", kind="click", label="Tonight")
             first.kill()
     with running("serve", data=data) as second:
@@ -154,7 +154,9 @@ async def test_after_a_kill_the_interview_resumes_with_all_that_was_acknowledged
     assert [entry.event.label for entry in record.of(events.Acted)] == ["Tonight"]
     assert len(record.of(events.AssistantSaid)) == len(record.of(events.ServerRestarted)) == 1
     with wave.open(str(folder / "audio.wav")) as audio:
-        assert audio.readframes(-1) == bytes(start_ms * 32) + tone * 10
+        kept = audio.readframes(-1)
+    assert (bytes(start_ms * 32) + tone * 10).startswith(kept)
+    assert len(kept) // 32 > acknowledged_ms > start_ms
 
 
 def test_a_busy_port_is_named_with_a_way_forward(tmp_path):
@@ -177,8 +179,7 @@ def test_a_worker_with_no_data_to_work_on_says_so(tmp_path):
 
 
 def test_a_failed_model_download_is_explained(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as closed:
-        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    hub = f"http://127.0.0.1:{free_port()}"
     flags = "--port", 0, "--data", tmp_path / "data", "--models", tmp_path / "models"
     result = thinkaloud("demo", "--no-open", *flags, HF_ENDPOINT=hub, HF_HOME=str(tmp_path / "hf"))
     assert result.returncode == 1

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from capture import events, wire
 from runtime import allowance, conductor
+from tests.support.app import eventually
 from tests.support.client import connected
 from tests.support.conducting import Interview
 from thinkaloud.server import sockets
@@ -39,12 +40,6 @@ async def served(aiohttp_server):
     yield SimpleNamespace(url=str(server.make_url("")), **interviews)
     for interview in interviews.values():
         interview.task.cancel()
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.002)
 
 
 async def is_served(url, token):
@@ -98,7 +93,7 @@ async def test_a_window_too_many_is_refused_and_the_others_go_on(served):
         ]
         assert clients[-1].received[0]["code"] == "too_many_windows"
         await clients[0].report("tracked", name="still here")
-    await until(lambda: served.one.record.of(events.Left))
+    await eventually(lambda: served.one.record.of(events.Left))
     assert await is_served(served.url, "one")
 
 
@@ -124,7 +119,8 @@ async def test_while_the_store_is_stuck_audio_is_left_with_the_sender(served, mo
         assert client.socket.close_code == aiohttp.WSCloseCode.GOING_AWAY
     assert len(served.one.ears.fed) < 12
     mended.set()
-    await until(lambda: not served.one.conductor.backed_up)
+    monkeypatch.setattr(sockets, "STORE_PATIENCE_S", 60)
+    await eventually(lambda: not served.one.conductor.backed_up)
     async with connected(served.url, "one") as client:
         await send_all(client)
         await client.next("audio_ack", through_ms=19_997)
@@ -136,7 +132,7 @@ async def test_audio_in_crumbs_cannot_make_files_without_end(served):
         for t_ms in range(0, 10_000, 10):
             await client.socket.send_bytes(wire.pack_audio(t_ms, bytes(32)))
         assert "too many pieces" in (await client.next("refused"))["message"]
-    await until(lambda: served.one.record.of(events.Left))
+    await eventually(lambda: served.one.record.of(events.Left))
     assert 600 < len(served.one.storage.chunks) < 800
 
 

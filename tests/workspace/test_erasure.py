@@ -9,6 +9,7 @@ import pytest
 from capture import cues
 from capture.audio import Chunk
 from tests.extraction import nine_people
+from tests.support import app
 from tests.support.speech import noise
 from tests.support.workspace import add_interviews, client_of, open_workspace
 from tests.support.written import study_report_path
@@ -22,9 +23,7 @@ MARKER = "zqxmarker"
 
 
 def holding(folder, marker=MARKER):
-    """Every file that has the marker anywhere in its bytes."""
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(p.relative_to(folder)) for p in files if marker.encode() in p.read_bytes().lower()}
+    return app.holding(folder, marker)
 
 
 def marked(workspace):

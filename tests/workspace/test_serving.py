@@ -75,6 +75,7 @@ async def test_a_withdrawal_during_extraction_erases_everything_and_is_announced
         assert client.received[0]["code"] == "unknown_token"
     await asyncio.to_thread(server.wait_for, f"{interview_id} was erased .* participant withdrew")
     await eventually(study_report_path(workspace.store, "withdrawn").exists)
+    await server.settled()
     assert holding(server.data) == set()
     [note] = workspace.care.erasures(unacknowledged=True).items
     assert (note.interview_id, note.study, note.cause) == (interview_id, "withdrawn", "withdrawn")
