@@ -48,7 +48,7 @@ async def kill(trial, victim, aim):
     await {"anything": _a_while, "job": _into_a_job, "send": _into_a_send}[aim](trial)
     in_job, in_send = installation.is_in_job(), trial.tracker.creating.is_set()
     if victim != "server":
-        installation.kill_worker()
+        await asyncio.to_thread(installation.kill_worker)  # Finding it would stall the clients.
         installation.forget_jobs()
     if victim != "worker":
         await installation.end()
