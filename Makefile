@@ -3,6 +3,9 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	&& echo $$python && break; done)
 BIN := .venv/bin
 PACKAGES := studies inference capture debrief runtime extraction simulation thinkaloud
+# pip would compile on one core. Some packages hold files that are not meant to compile.
+INSTALL := $(BIN)/pip install --no-compile
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib $(PACKAGES)
 
 .PHONY: demo setup test lint bench pin
 
@@ -14,7 +17,7 @@ setup: .venv/.installed-dev
 # Many tests wait in real time, so three processes keep two cores busy.
 test: .venv/.installed-dev
 	$(BIN)/python -m tests.support.find_browser
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	PYTHONHASHSEED=0 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -35,11 +38,10 @@ $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "thinkaloud needs Python 3.11 or newer."; exit 1; }
 	$(PYTHON) -m venv .venv
 
-# pip would compile on one core. Some packages hold files that are not meant to compile.
 define install
 	@echo "Installing into .venv, which takes a minute the first time."
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[$(EXTRAS)]'
-	@$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib $(PACKAGES) || true
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@$(COMPILE) || true
 endef
 
 .venv/.installed: EXTRAS := voice,browser
