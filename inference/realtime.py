@@ -5,8 +5,6 @@ Everything that is sent waits in one queue, so two responses are never asked for
 """
 
 import asyncio
-import base64
-import binascii
 import itertools
 import json
 import logging
@@ -16,9 +14,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+from pybase64 import b64decode, b64encode_as_string
 from pydantic_core import from_json, to_json
 
-from inference.interfaces import MICROPHONE_RATE, Account, Usage
+from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE, Account, Usage
 from inference.reply import BYTES_PER_MS, SAMPLE_RATE, Call, Passage, Reply, resample
 from inference.service import Service, ServiceError
 
@@ -127,14 +126,10 @@ class RealtimeSession:
 
     def add_user_speech(self, microphone_pcm: bytes) -> None:
         """One whole utterance. The service refuses one that is too short to hold a word."""
-        pcm = resample(microphone_pcm, MICROPHONE_RATE)
-        if len(pcm) < SHORTEST_SPEECH_MS * BYTES_PER_MS:
-            return
-        self._unbilled_speech_ms += len(pcm) // BYTES_PER_MS
-        for start in range(0, len(pcm), _APPEND_BYTES):
-            audio = base64.b64encode(pcm[start : start + _APPEND_BYTES]).decode()
-            self._send({"type": "input_audio_buffer.append", "audio": audio})
-        self._send({"type": "input_audio_buffer.commit"})
+        length_ms = len(microphone_pcm) // MICROPHONE_BYTES_PER_MS
+        if length_ms >= SHORTEST_SPEECH_MS:
+            self._unbilled_speech_ms += length_ms
+            self._steps.put_nowait(partial(self._write_speech, microphone_pcm))
 
     def answer(self, call: Call, result: Mapping[str, object]) -> None:
         self._answered.add(call.item_id)
@@ -172,6 +167,15 @@ class RealtimeSession:
     async def _write(self, event: "api.RealtimeClientEventParam") -> None:
         # The SDK's `send` walks its whole union of types for each event, which takes milliseconds.
         await self._connection.send_raw(to_json(event).decode())
+
+    async def _write_speech(self, microphone_pcm: bytes) -> None:
+        """It takes milliseconds, so other conversations get their turns in between."""
+        pcm = memoryview(await asyncio.to_thread(resample, microphone_pcm, MICROPHONE_RATE))
+        for start in range(0, len(pcm), _APPEND_BYTES):
+            audio = b64encode_as_string(pcm[start : start + _APPEND_BYTES])
+            await self._write({"type": "input_audio_buffer.append", "audio": audio})
+            await asyncio.sleep(0)
+        await self._write({"type": "input_audio_buffer.commit"})
 
     def _ask(self, options: "api.RealtimeResponseCreateParamsParam") -> Reply:
         reply = Reply(self.model.service.name)
@@ -297,7 +301,7 @@ class RealtimeSession:
         elif self._response_id is None or event.get("response_id") != self._response_id:
             return
         elif kind == "response.output_audio.delta":
-            reply.extend(event["item_id"], pcm=binascii.a2b_base64(event["delta"]))
+            reply.extend(event["item_id"], pcm=b64decode(event["delta"]))
         elif kind == "response.output_audio_transcript.delta":
             reply.extend(event["item_id"], text=event["delta"])
         elif kind == "response.output_item.added" and event["item"].get("id"):

@@ -11,6 +11,7 @@ import numpy as np
 
 from inference import silero
 from inference.silero import CONTEXT_SAMPLES, WINDOW_SAMPLES, Floats
+from inference.worker import give_way
 
 WINDOW_MS = 32
 WINDOW_BYTES = WINDOW_SAMPLES * 2
@@ -29,6 +30,8 @@ _STREAMS_A_RUN = 64
 _CROWD = 10
 _GATHER_S = 0.07
 """In a crowd, a frame waits this long for others to share its run."""
+_ANSWERS_A_TURN = 4
+"""A whole run's streams, woken at once, would keep a reply's audio waiting behind them."""
 
 Score = tuple[float, float]
 """How likely it is that a window holds a voice, and its level in dB."""
@@ -153,12 +156,14 @@ async def _run(requests: list[_Request]) -> None:
             if not request.answer.cancelled():
                 request.answer.set_exception(error)
     else:
-        for request, scores in zip(requests, answers, strict=True):
+        for number, (request, scores) in enumerate(zip(requests, answers, strict=True), start=1):
             if not request.answer.cancelled():
                 request.answer.set_result(scores)
+            if number % _ANSWERS_A_TURN == 0:
+                await asyncio.sleep(0)
 
 
-_thread = ThreadPoolExecutor(1, "voice-detection")
+_thread = ThreadPoolExecutor(1, "voice-detection", give_way)
 _runs: WeakKeyDictionary[asyncio.AbstractEventLoop, _SharedRuns] = WeakKeyDictionary()
 
 

@@ -1,6 +1,7 @@
 """One thread for one model, shared by every interview."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,12 +12,20 @@ from weakref import WeakSet
 
 T = TypeVar("T")
 
+_NICENESS = 5
+
 _workers: "WeakSet[Worker]" = WeakSet()
 
 
 def usable_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return usable or 1
+
+
+def give_way() -> None:
+    """Lets the event loop take a core from the calling thread."""
+    if sys.platform == "linux":  # Elsewhere it would lower the whole process.
+        os.nice(_NICENESS)
 
 
 def model_threads() -> int:

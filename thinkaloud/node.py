@@ -14,6 +14,7 @@ from time import monotonic
 from capture.audio import Chunk
 from capture.events import Event
 from capture.record import Entry
+from inference.worker import give_way
 from thinkaloud.erasure import unless_erased
 from thinkaloud.monitoring.logs import log_event
 from thinkaloud.monitoring.watching import note_stored, timed_write
@@ -25,6 +26,8 @@ from thinkaloud.writer import Writer
 BEAT_S = 1.0
 """After a crash, an interview's clock is right to within this."""
 BEATS_A_LEASE = 4
+MARKED_AT_ONCE = 25
+"""Entries are stored in between, and do not wait for hundreds of interviews to be marked."""
 AUDIO_THREADS = 16
 
 log = logging.getLogger(__name__)
@@ -35,7 +38,7 @@ class Node:
         self.id = uuid.uuid4().hex
         self.store = store
         self.writer = Writer(store)
-        self.audio_threads = ThreadPoolExecutor(AUDIO_THREADS, "audio")
+        self.audio_threads = ThreadPoolExecutor(AUDIO_THREADS, "audio", give_way)
         self.beat_s = min(BEAT_S, lease_s / BEATS_A_LEASE)
         self._url = url
         self._lease_s = lease_s
@@ -77,6 +80,7 @@ class Node:
     async def _beat(self) -> None:
         failing = False
         while True:
+            due_s = monotonic() + self.beat_s
             try:
                 if self.store.shared:
                     await self._renew()
@@ -86,7 +90,7 @@ class Node:
                 if not failing:
                     log.warning("This node cannot renew its lease: %s", trouble(error) or error)
                 failing = True
-            await asyncio.sleep(self.beat_s)
+            await asyncio.sleep(max(due_s - monotonic(), self.beat_s / 2))
 
     async def _renew(self) -> None:
         leases, asked_s = self.writer.leases, monotonic()
@@ -103,7 +107,12 @@ class Node:
             await self.writer.in_order(leases.bury_lapsed)
 
     async def _mark_alive(self) -> None:
-        alive = {each: each.clock() for each in self._tenures if each.clock}
+        tenures = list(self._tenures)
+        for start in range(0, len(tenures), MARKED_AT_ONCE):
+            some = self._tenures.intersection(tenures[start : start + MARKED_AT_ONCE])
+            await self._mark({each: each.clock() for each in some if each.clock})
+
+    async def _mark(self, alive: Mapping["Tenure", int]) -> None:
         beats = [Append(each.interview_id, each.epoch, ms) for each, ms in alive.items()]
         if beats:
             for tenure, error in zip(alive, await self.writer.commit(beats), strict=True):

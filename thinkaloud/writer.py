@@ -1,6 +1,7 @@
 """A node's one way to the record. Whatever arrives during a commit goes into the next together."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -12,6 +13,7 @@ from thinkaloud.store.interviews import Append, InterviewStore
 from thinkaloud.store.leases import LeaseStore
 
 T = TypeVar("T")
+_Waiting = tuple[Append, asyncio.Future[Exception | None]]
 
 
 class Writer:
@@ -23,24 +25,20 @@ class Writer:
         self.interviews = InterviewStore(self.engine)
         self.leases = LeaseStore(self.engine)
         self._thread = ThreadPoolExecutor(1, "writer")
-        self._waiting: list[tuple[Append, asyncio.Future[Exception | None]]] = []
-        self._committing: asyncio.Task[None] | None = None
+        self._waiting: deque[_Waiting] = deque()
         self._turn = asyncio.Lock()
 
     async def append(self, append: Append) -> None:
-        outcome: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        outcome: asyncio.Future[Exception | None] = loop.create_future()
         self._waiting.append((append, outcome))
-        if self._committing is None or self._committing.done():
-            self._committing = asyncio.create_task(self._commit_waiting())
+        self._thread.submit(self._commit_waiting, loop)
         if error := await outcome:
             raise error
 
     async def commit(self, appends: Sequence[Append]) -> Sequence[Exception | None]:
         """What became of each."""
-        try:
-            return await self.in_order(lambda: self.interviews.append_all(appends))
-        except Exception as error:
-            return [error] * len(appends)
+        return await self.in_order(lambda: self._commit(appends))
 
     async def aside(self, write: Callable[[], T]) -> T:
         """Another kind of write. SQLite has one writer at a time and a second one polls for its
@@ -53,10 +51,20 @@ class Writer:
     async def in_order(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def _commit_waiting(self) -> None:
-        while batch := self._waiting:
-            self._waiting = []
-            errors = await self.commit([append for append, _ in batch])
-            for (_, outcome), error in zip(batch, errors, strict=True):
-                if not outcome.cancelled():
-                    outcome.set_result(error)
+    def _commit_waiting(self, loop: asyncio.AbstractEventLoop) -> None:
+        """The thread takes each batch itself, so that no commit waits for a turn of a busy loop."""
+        if batch := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+            errors = self._commit([append for append, _ in batch])
+            loop.call_soon_threadsafe(_report, batch, errors)
+
+    def _commit(self, appends: Sequence[Append]) -> Sequence[Exception | None]:
+        try:
+            return self.interviews.append_all(appends)
+        except Exception as error:
+            return [error] * len(appends)
+
+
+def _report(batch: Sequence[_Waiting], errors: Sequence[Exception | None]) -> None:
+    for (_, outcome), error in zip(batch, errors, strict=True):
+        if not outcome.cancelled():
+            outcome.set_result(error)

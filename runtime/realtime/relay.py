@@ -7,6 +7,7 @@ from capture.record import Entry, Record
 from debrief import realtime
 from debrief.briefing import brief
 from debrief.checkpoints import changes_picture
+from debrief.interviewer import Briefing
 from inference.interfaces import MICROPHONE_BYTES_PER_MS
 from inference.realtime import RealtimeSession
 from runtime.recorder import Recorder
@@ -37,8 +38,17 @@ class Relay:
         self._segment = segment
         self._recorder = recorder
         self._told_id = 0
+        self._briefing: Briefing | None = None
+        self._briefed_from = 0
         self._notes: dict[str, Checkpoint] = {}
         self._page_note: str | None = None
+
+    def briefing(self, record: Record) -> Briefing:
+        """Within a segment, only a new checkpoint or the wrap-up can change it."""
+        sources = len(record.of(events.CheckpointSaved)) + len(record.of(events.WrapUpSent))
+        if self._briefing is None or sources != self._briefed_from:
+            self._briefing, self._briefed_from = brief(record, self._segment.id), sources
+        return self._briefing
 
     def pass_on(self, record: Record) -> None:
         """The participant's words, and the wrap-up. Not for while the model has the floor."""
@@ -55,7 +65,7 @@ class Relay:
     def before_reply(self, record: Record) -> None:
         """Notes wait until now, so that only the newest goes, and never inside a turn."""
         self.pass_on(record)
-        for note in brief(record, self._segment.id).observations:
+        for note in self.briefing(record).observations:
             if changes_picture(self._notes.get(note.segment), note):
                 self._notes[note.segment] = note
                 self.session.add_note(realtime.later_note(note))
@@ -68,7 +78,7 @@ class Relay:
         self._recorder.forget_talk_before(t_ms - _OVERLAP_MS)
 
     def _begin(self, record: Record, utterances: list[Utterance]) -> None:
-        briefing = brief(record, self._segment.id)
+        briefing = self.briefing(record)
         self._notes = {note.segment: note for note in briefing.observations}
         self.session.instruct(realtime.realtime_instructions(briefing), realtime.TOOLS)
         lines = record.of(AssistantSaid, self._segment.id)

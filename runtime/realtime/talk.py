@@ -9,7 +9,7 @@ from capture.events import AssistantSaid
 from capture.record import Entry, Record
 from capture.wire import Typed
 from debrief import realtime
-from debrief.briefing import brief, conversation_in
+from debrief.briefing import conversation_in
 from debrief.conversation import THINKING_TAIL_MS
 from debrief.interviewer import Line
 from inference.reply import Reply
@@ -168,9 +168,7 @@ class RealtimeTalk:
         if any(call.name != realtime.COMPLETE_SEGMENT for call in reply.calls):
             raise ServiceError(f"{session.model.name} called a tool that it was not given.")
         answered = bool(utterances_in(record, self._segment.id))
-        early = realtime.is_too_early(
-            reply.text, brief(record, self._segment.id), answered=answered
-        )
+        early = realtime.is_too_early(reply.text, self._relay.briefing(record), answered=answered)
         if early and not (self._refused or self._closing):
             self._refused = True
         else:
@@ -183,7 +181,7 @@ class RealtimeTalk:
         line = Line(reply.text, "closing")
         if not self._closing:
             conversation = conversation_in(self._record, segment_id)
-            line = realtime.read_line(reply.text, brief(self._record, segment_id), conversation)
+            line = realtime.read_line(reply.text, self._relay.briefing(self._record), conversation)
         now_ms, started_ms = ledger.now_ms(), airing.playback.started_ms
         said = AssistantSaid(
             text=line.text,

@@ -160,6 +160,26 @@ async def test_a_thinking_pause_does_not_end_the_turn():
     assert room.kinds == [Heard, Heard, TurnEnded]
 
 
+@pytest.mark.parametrize("conversing", [True, False])
+async def test_a_crowded_server_scores_less_often_and_ends_a_turn_as_soon(monkeypatch, conversing):
+    audio, rooms, scorings = speak(ANSWER) + silence(2), [], []
+    for crowded in (False, True):
+        monkeypatch.setattr("capture.listener.is_crowded", lambda crowded=crowded: crowded)
+        rooms.append(room := Room(Scripted(ANSWER), conversing=conversing))
+        scorings.append(0)
+        for offset in range(0, len(audio), 3200):
+            room.burst(audio[offset : offset + 3200])
+            scorings[-1] += bool(room.listener._tasks)
+            while room.listener._tasks:
+                await asyncio.wait(room.listener._tasks)
+        await room.listener.catch_up()
+    alone, in_a_crowd = rooms
+    assert alone.text == ANSWER.lower()
+    assert in_a_crowd.hearings == alone.hearings
+    assert in_a_crowd.first_ms.get(TurnEnded) == alone.first_ms.get(TurnEnded)
+    assert scorings[1] < scorings[0]
+
+
 async def test_a_gap_in_the_audio_is_not_silence():
     room = Room(Scripted("I went back and"), conversing=True)
     await room.play(speak(ANSWER))

@@ -1,6 +1,7 @@
 """The write path and its fence, on both databases."""
 
 import asyncio
+import threading
 from dataclasses import replace
 
 import pytest
@@ -65,7 +66,10 @@ async def test_appends_that_wait_together_share_one_commit(store):
         begin(store, id)
     writer, commits = Writer(store), []
     sa.event.listen(writer.engine, "commit", commits.append)
-    await asyncio.gather(*(writer.append(tracked(id, id)) for id in ids))
+    all_waiting = threading.Event()
+    busy = writer.in_order(all_waiting.wait)
+    appends = (writer.append(tracked(id, id)) for id in ids)
+    await asyncio.gather(busy, *appends, asyncio.to_thread(all_waiting.set))
     assert [names(store, id) for id in ids] == [[id] for id in ids]
     assert len(commits) == 1
     writer.engine.dispose()

@@ -8,8 +8,8 @@ from typing import Any
 
 _SWITCH_INTERVAL_S = 0.001
 """The longest that a busy thread keeps the loop waiting. Python's own is 5 ms, at every call."""
-_YOUNG_OBJECTS = 20_000
-"""With Python's 700, collecting took a seventh of a busy loop. More would keep dead audio."""
+_YOUNG_OBJECTS = 100_000
+"""Interviews leave next to no cycles, and a search for them stops 200 interviews for 0.1 s."""
 
 
 def run_server(main: Coroutine[Any, Any, None]) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 from pydantic import ValidationError
+from websockets.frames import Frame, Opcode
 
 from capture import wire
 from runtime.conductor import Conductor
@@ -31,47 +31,33 @@ STORE_PATIENCE_S = 10
 
 _MESSAGES_A_TURN, _BYTES_A_TURN = 32, 128 * 2**10
 _GLANCE_S = 0.1
-_MESSAGE_OVERHEAD_BYTES = 64
 
 
 class _Connection:
-    """Queues what the conductor sends, so that a slow browser holds up nobody else."""
+    """Writes at once and never waits, so that a slow browser holds up nobody else. aiohttp's own
+    sending is a coroutine, which would cost each message a turn of the loop."""
 
-    def __init__(self, socket: web.WebSocketResponse) -> None:
+    def __init__(self, socket: web.WebSocketResponse, transport: asyncio.Transport) -> None:
         self._socket = socket
-        self._unsent: deque[str | bytes] = deque()
-        self._unsent_bytes = 0
-        self._has_mail = asyncio.Event()
+        self._transport = transport
         self._dropped = asyncio.Event()
 
     def send(self, message: wire.Outgoing | bytes) -> None:
-        data = message if isinstance(message, bytes) else wire.encode(message)
-        self._unsent_bytes += len(data) + _MESSAGE_OVERHEAD_BYTES
-        if self._dropped.is_set() or self._unsent_bytes > MAX_UNSENT_BYTES:
+        gone = self._dropped.is_set() or self._socket.closed or self._transport.is_closing()
+        if gone or self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
             self.close()
+            return
+        if isinstance(message, bytes):
+            frame = Frame(Opcode.BINARY, message)
         else:
-            self._unsent.append(data)
-            self._has_mail.set()
+            frame = Frame(Opcode.TEXT, wire.encode(message).encode())
+        self._transport.write(frame.serialize(mask=False))
 
     def close(self) -> None:
         self._dropped.set()
 
     async def until_closed(self) -> None:
         await self._dropped.wait()
-
-    async def write(self) -> None:
-        with suppress(ConnectionError):
-            while await self._has_mail.wait():
-                while self._unsent:
-                    await self._write(self._unsent.popleft())
-                self._has_mail.clear()
-
-    async def _write(self, data: str | bytes) -> None:
-        if isinstance(data, bytes):
-            await self._socket.send_bytes(data)
-        else:
-            await self._socket.send_str(data)
-        self._unsent_bytes -= len(data) + _MESSAGE_OVERHEAD_BYTES
 
 
 @dataclass
@@ -106,10 +92,10 @@ class InterviewSockets:
         )
         await socket.prepare(request)
         transport, hello = request.transport, await _hello(socket)
-        if hello is not None:
+        if hello is not None and transport is not None:
             with suppress(Elsewhere), _unless_the_store_is_away():
                 conductor = await find_or_relay(self._live, request, socket, hello)
-                if refusal := await self._admit(socket, conductor, hello):
+                if refusal := await self._admit(socket, transport, conductor, hello):
                     with suppress(ConnectionError):
                         await socket.send_str(wire.encode(refusal))
         with suppress(TimeoutError):
@@ -125,7 +111,11 @@ class InterviewSockets:
                 connection.close()
 
     async def _admit(
-        self, socket: web.WebSocketResponse, conductor: Conductor | None, hello: wire.Hello
+        self,
+        socket: web.WebSocketResponse,
+        transport: asyncio.Transport,
+        conductor: Conductor | None,
+        hello: wire.Hello,
     ) -> wire.Refused | None:
         if conductor is None:
             return wire.Refused("unknown_token", "This link opens no interview.")
@@ -133,7 +123,8 @@ class InterviewSockets:
         if len(traffic.connections) >= MAX_SOCKETS_PER_INTERVIEW:
             return wire.Refused("too_many_windows", "This interview is open in too many windows.")
         if not conductor.backed_up:
-            await _carry(socket, conductor, traffic, page=hello.page)
+            connection = _Connection(socket, transport)
+            await _carry(socket, connection, conductor, traffic, page=hello.page)
         return None
 
 
@@ -148,13 +139,16 @@ def _unless_the_store_is_away() -> Iterator[None]:
 
 
 async def _carry(
-    socket: web.WebSocketResponse, conductor: Conductor, traffic: _Traffic, *, page: bool
+    socket: web.WebSocketResponse,
+    connection: _Connection,
+    conductor: Conductor,
+    traffic: _Traffic,
+    *,
+    page: bool,
 ) -> None:
-    connection = _Connection(socket)
     traffic.connections.add(connection)
     conductor.enter(connection, page=page)
-    reading = _read(socket, conductor, connection, traffic)
-    work = (reading, connection.write(), connection.until_closed())
+    work = (_read(socket, conductor, connection, traffic), connection.until_closed())
     tasks = [asyncio.create_task(each) for each in work]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
