@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from capture import events
@@ -56,10 +57,19 @@ async def report_sizes(browser, server, site):
     )
 
 
+@dataclass
+class Cost:
+    wall_ms: float = 0
+    cpu_ms: float = 0
+    collecting_ms: float = 0
+    """Of the wall time, in a full garbage collection."""
+    before_collecting_ms: float = 0
+    """How long our call had run when that began."""
+
+
 def our_tasks(trace, server_url):
-    """For each main-thread task that ran our code, the wall and CPU milliseconds of our calls
-    and promise callbacks, with any layout or garbage collection inside them, and how much of the
-    wall time was a full collection. The page itself has no modules or promises."""
+    """For each main-thread task that ran our code, the cost of our calls and promise callbacks,
+    with any layout or garbage collection inside them. The page has no modules or promises."""
     main_threads = {
         (event["pid"], event["tid"])
         for event in trace["traceEvents"]
@@ -67,18 +77,20 @@ def our_tasks(trace, server_url):
     }
     spans = [e for e in trace["traceEvents"] if "dur" in e and (e["pid"], e["tid"]) in main_threads]
     spans.sort(key=lambda span: (span["pid"], span["tid"], span["ts"], -span["dur"]))
-    costs, task, ours, counted_until = defaultdict(lambda: [0, 0, 0]), None, False, 0
+    costs, task, ours, counted_until = defaultdict(Cost), None, False, 0
+    called_at = 0
     for span in spans:
         if span["name"] == "RunTask":
             task, ours, counted_until = (span["pid"], span["tid"], span["ts"]), True, 0
         elif span["name"] == "FunctionCall":
             ours = span["args"].get("data", {}).get("url", "").startswith(server_url)
         elif span["name"] == "MajorGC" and span["ts"] < counted_until:
-            costs[task][2] += span["dur"] / 1000
+            costs[task].collecting_ms += span["dur"] / 1000
+            costs[task].before_collecting_ms = (span["ts"] - called_at) / 1000
         if ours and span["name"] in SCRIPT_SPANS and span["ts"] >= counted_until:
-            counted_until = span["ts"] + span["dur"]
-            costs[task][0] += span["dur"] / 1000
-            costs[task][1] += span.get("tdur", span["dur"]) / 1000
+            called_at, counted_until = span["ts"], span["ts"] + span["dur"]
+            costs[task].wall_ms += span["dur"] / 1000
+            costs[task].cpu_ms += span.get("tdur", span["dur"]) / 1000
     return list(costs.values())
 
 
@@ -105,14 +117,15 @@ async def report_tasks(browser, server, site):
         elements = await page.evaluate("document.querySelectorAll('*').length")
         outlines, clicks = seen()
     # A full collection sweeps up the page's discarded rows, inside whichever script is running.
-    wall_ms = max(wall for wall, *_ in tasks)
-    own_ms = max(wall - collecting for wall, _, collecting in tasks)
+    wall_ms = max(task.wall_ms for task in tasks)
+    own_ms = max(task.wall_ms - task.collecting_ms for task in tasks)
+    after_ms = [round(task.before_collecting_ms, 2) for task in tasks if task.collecting_ms]
     print(f"On {elements} elements, rebuilt for {watched_s:.0f} s")
     print(f"  captured: {outlines} outlines, {clicks} clicks")
     print(f"  longest of our {len(tasks)} tasks: {wall_ms:.1f} ms (budget {TASK_BUDGET_MS})")
     print(f"  without the full collections that fell in them: {own_ms:.1f} ms")
-    print(f"  tasks that one fell in: {sum(collecting > 0 for *_, collecting in tasks)}")
-    print(f"  CPU time in all: {sum(cpu for _, cpu, _ in tasks):.0f} ms")
+    print(f"  tasks that one fell in: {len(after_ms)}, this many ms into our call: {after_ms}")
+    print(f"  CPU time in all: {sum(task.cpu_ms for task in tasks):.0f} ms")
     return wall_ms <= TASK_BUDGET_MS
 
 

@@ -7,6 +7,8 @@ import { runHostActions } from "./actions.js";
 import { Flow } from "./flow.js";
 import { h } from "./views/dom.js";
 
+const MODAL = "dialog:modal";
+
 /** @typedef {(name: string, ...values: any[]) => void} Call How the loader reaches the widget. */
 
 /** @typedef {Site} SiteFlow */
@@ -168,9 +170,10 @@ function mount(flow) {
   on(host, types, (event) => event.stopPropagation());
 
   // A native modal makes everything outside it inert, so the widget moves in for the while.
-  const dialogs = document.getElementsByTagName("dialog");
+  // Searching a huge page for one is slow, so that is done once. Later ones take the focus.
+  let modal = document.querySelector(MODAL);
   const stayReachable = () => {
-    const modal = focusedModal() ?? [...dialogs].findLast((dialog) => dialog.matches(":modal"));
+    modal = focusedModal() ?? (modal?.matches(MODAL) ? modal : null);
     const parent = modal ?? document.documentElement;
     if (host.parentNode === parent) return;
     parent.append(host);
@@ -178,13 +181,14 @@ function mount(flow) {
   };
   stayReachable();
   every(300, stayReachable);
+  on(window, "focusin", stayReachable);
 }
 
 /** Focus is the only trail to a modal inside a shadow root. */
 function focusedModal() {
   let modal;
   for (let at = document.activeElement; at; at = at.shadowRoot?.activeElement ?? null) {
-    modal = at.closest("dialog:modal") ?? modal;
+    modal = at.closest(MODAL) ?? modal;
   }
   return modal;
 }

@@ -253,6 +253,7 @@ async def test_the_sites_styles_and_modals_leave_the_widget_usable(arrive):
     page = await participant.begin()
     await expect(page.get_by_text("Buy the blue teapot.")).to_have_css("color", "rgb(26, 29, 38)")
     await page.evaluate("document.querySelector('dialog').showModal()")
+    await page.evaluate("document.activeElement.remove()")  # as when its content is drawn again
     await button(page, "Done").click()
     await sees(page, "Step 2 of 2")
     await page.evaluate("document.querySelector('dialog').remove()")
