@@ -20,8 +20,10 @@ from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
 from tests.support.app import running
 from tests.support.client import connected, enrol
 from tests.support.speech import noise, speak, to_samples
+from thinkaloud.settings import Settings
 
 FRAME_MS = 100
+AS_INSTALLED = {"THINKALOUD_WORKER_NICENESS": str(Settings.model_fields["worker_niceness"].default)}
 STUDY = {
     "goals": [{"id": "friction", "description": "Learn where people get stuck while booking."}],
     "segments": [
@@ -128,7 +130,7 @@ def hotel_study():
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "hotel.json")
         script.write_text(json.dumps(STUDY))
-        with running("run", script, data=Path(folder, "data")) as server:
+        with running("run", script, data=Path(folder, "data"), **AS_INSTALLED) as server:
             yield server
 
 
