@@ -170,7 +170,7 @@ def _asks_to_finish(clause: str) -> bool:
 
 
 def _only_asks(answer: str) -> bool:
-    *before, last = sentences(answer)
+    *before, last = sentences(answer) or [""]
     return _is_question(last) and all(_is_question(part) or len(gist(part)) < 2 for part in before)
 
 

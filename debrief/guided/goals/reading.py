@@ -8,7 +8,7 @@ from debrief.guided.goals import subjects, themes
 from debrief.guided.goals.clauses import from_clause
 from debrief.guided.goals.grammar import AUXILIARY, PERSON, PRIVATE, TROUBLE, WH, addressed
 from debrief.guided.goals.question import Context, Question
-from debrief.guided.text import any_of, sentences, straight
+from debrief.guided.text import any_of, capitalised, sentences, straight
 from studies.wording import is_leading, is_stacked
 
 MAX_QUESTION_WORDS = 22
@@ -127,7 +127,7 @@ def _requested(sentence: str, context: Context) -> Iterator[Question]:
 def _questions(text: str, context: Context) -> Iterator[Question]:
     text = text.strip("\"“”' ")
     if text.endswith("?") and re.search(r"\byour?\b", text, re.I) and _fit(text):
-        yield Question((text[:1].upper() + text[1:],))
+        yield Question((capitalised(text),))
         return
     text = _uncapitalised(re.sub(r'["“”]', "", _ASIDE.sub("", text)).strip(" .?!"))
     text = re.sub(r"^[\w -]{1,30}: (?=\w+ \w+)", "", text)
