@@ -1,7 +1,6 @@
 """Who may use a route. One that says nothing is for signed-in browsers alone."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Final, Literal, TypeVar
@@ -10,6 +9,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from thinkaloud.store.access import ApiKey
+from thinkaloud.store.hashing import hashed
 from thinkaloud.store.outages import unless_away
 from thinkaloud.workspace import Workspace
 from thinkaloud.workspace.access import permits
@@ -23,7 +23,7 @@ Need = Scope | Literal["any key", "a signature"]
 
 WORKSPACE = web.AppKey("workspace", Workspace)
 OPEN_ROUTES = web.AppKey("open_routes", set[tuple[str, str]])
-SCRAPERS = web.AppKey("scrapers", dict[bytes, ApiKey])
+SCRAPERS = web.AppKey("scrapers", dict[str, ApiKey])
 """The keys that have read the metrics, by the hash of their secret."""
 API_KEY = web.RequestKey("api_key", ApiKey)
 """Absent for a signed-in browser."""
@@ -119,7 +119,7 @@ async def _key_for(request: web.Request, secret: str, need: Need | None) -> ApiK
         return await asyncio.to_thread(look_up)
     # Metrics matter most when the store is away, so then a key stands as it last did.
     scrapers = request.app[SCRAPERS]
-    digest = hashlib.sha256(secret.encode(errors="replace")).digest()
+    digest = hashed(secret)
     if digest in scrapers:
         key = await unless_away(look_up, scrapers.get(digest))
     else:

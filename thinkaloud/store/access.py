@@ -1,6 +1,5 @@
 """The workspace's own row, API keys and passes. Only a secret's hash is kept."""
 
-import hashlib
 import secrets
 import uuid
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from thinkaloud.store.groupings import Row
+from thinkaloud.store.hashing import hashed
 from thinkaloud.store.schema import UtcTime, metadata
 
 KEY_PREFIX = "ta_"
@@ -69,7 +69,7 @@ class AccessStore:
         secret = KEY_PREFIX + secrets.token_hex(24)
         key = ApiKey(str(uuid.uuid4()), name, secret[:9], tuple(scopes), datetime.now(UTC))
         with self._engine.begin() as connection:
-            connection.execute(api_keys.insert().values(secret_hash=_hashed(secret), **asdict(key)))
+            connection.execute(api_keys.insert().values(secret_hash=hashed(secret), **asdict(key)))
         return secret, key
 
     def keys(self) -> list[ApiKey]:
@@ -79,7 +79,7 @@ class AccessStore:
             ]
 
     def use_key(self, secret: str) -> ApiKey | None:
-        query = api_keys.select().filter_by(secret_hash=_hashed(secret), revoked_at=None)
+        query = api_keys.select().filter_by(secret_hash=hashed(secret), revoked_at=None)
         with self._engine.connect() as connection:
             row = connection.execute(query).first()
         now = datetime.now(UTC)
@@ -95,7 +95,7 @@ class AccessStore:
 
     def issue_pass(self, purpose: str, life: timedelta) -> str:
         secret, now = secrets.token_hex(20), datetime.now(UTC)
-        row = {"secret_hash": _hashed(secret), "purpose": purpose, "expires_at": now + life}
+        row = {"secret_hash": hashed(secret), "purpose": purpose, "expires_at": now + life}
         with self._engine.begin() as connection:
             connection.execute(passes.delete().where(passes.c.expires_at <= now))
             connection.execute(passes.insert(), row)
@@ -118,15 +118,10 @@ class AccessStore:
 
 
 def _valid(purpose: str, secret: str) -> sa.ColumnElement[bool]:
-    this = (passes.c.secret_hash == _hashed(secret)) & (passes.c.purpose == purpose)
+    this = (passes.c.secret_hash == hashed(secret)) & (passes.c.purpose == purpose)
     return this & (passes.c.expires_at > datetime.now(UTC))
 
 
 def _key(row: Row) -> ApiKey:
     times = row.created_at, row.last_used_at, row.revoked_at
     return ApiKey(row.id, row.name, row.hint, tuple(row.scopes), *times)
-
-
-def _hashed(secret: str) -> str:
-    """The secrets are long and random, so a slow hash would add nothing."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
+from thinkaloud.store.hashing import hashed
 from thinkaloud.store.schema import UtcTime, metadata
 
 LIFE = timedelta(minutes=10)
@@ -36,7 +37,7 @@ class HandoverStore:
         surplus = theirs.order_by(handovers.c.made_at.desc()).offset(CODES_AN_INTERVIEW)
         stale = (handovers.c.made_at < now - LIFE) | handovers.c.code_hash.in_(surplus)
         row = handovers.insert().values(
-            code_hash=_hashed(code),
+            code_hash=hashed(code),
             interview=interview_id,
             sealed_token=_masked(token.encode(), code),
             made_at=now,
@@ -49,7 +50,7 @@ class HandoverStore:
             pass  # It is on offer, or the interview has just been erased.
 
     def redeem(self, code: str) -> str | None:
-        this = handovers.c.code_hash == _hashed(code)
+        this = handovers.c.code_hash == hashed(code)
         with self._engine.begin() as connection:
             # A site asks every second until its code is on offer. That must take no write lock.
             if not connection.scalar(sa.select(sa.exists().where(this))):
@@ -58,10 +59,6 @@ class HandoverStore:
         if row is None or row.made_at < datetime.now(UTC) - LIFE:
             return None
         return _masked(row.sealed_token, code).decode()
-
-
-def _hashed(code: str) -> str:
-    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
 
 
 def _masked(secret: bytes, code: str) -> bytes:
