@@ -10,6 +10,7 @@ from pathlib import PurePath
 from capture.events import AssistantSaid, ParticipantSaid
 from capture.importing.names import bare, naming_parts
 from capture.record import Kind, Record
+from studies.fields import without_accents
 
 # Indic and Thai letters with their vowel signs, which `\w` leaves out.
 _SIGNS = r"[\u0900-\u0963\u0971-\u0dff\u0e01-\u0e4e]"
@@ -183,5 +184,4 @@ def _everyday_words(records: Sequence[Record]) -> set[str]:
 @lru_cache(maxsize=32_768)
 def _key(text: str) -> str:
     """The same for José, Jose and JOSE, since a transcriber may write any of them."""
-    letters = unicodedata.normalize("NFKD", " ".join(text.casefold().split()))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return without_accents(" ".join(text.casefold().split()))

@@ -45,7 +45,7 @@ MAX_TITLE_CHARS = 300
 _COUNTER = [each for each in get_args(SignalType) if role_of(each) == "counter"]
 IS_EVIDENCE = cards.c.signal_type.not_in(_COUNTER)
 _MET_IT = cards.c.signal_type != "recovery_success"
-_PARTICIPANT = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
+PERSON = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 
 _built_once = lru_cache(256)
 """For queries that can take longer to build than to run."""
@@ -280,7 +280,7 @@ def _tallies(study: str | None, simulated: bool, only: str | None) -> sa.Select[
         )
         .select_from(CARDS)
         .where(_linked(study, simulated, only), IS_EVIDENCE)
-        .group_by(_PARTICIPANT, cards.c.finding)
+        .group_by(PERSON, cards.c.finding)
         .subquery()
     )
     return sa.select(
@@ -344,7 +344,7 @@ def _read(
 
 def _participant_total(connection: sa.Connection, study: str | None, simulated: bool) -> int:
     query = (
-        sa.select(sa.func.count(_PARTICIPANT.distinct()))
+        sa.select(sa.func.count(PERSON.distinct()))
         .select_from(interviews.join(extractions))
         .where(counted_interviews(study, simulated), extractions.c.took_part)
     )

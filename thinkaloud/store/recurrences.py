@@ -24,6 +24,7 @@ from thinkaloud.store.deliveries import (
     deliveries,
     resolutions,
 )
+from thinkaloud.store.findings import PERSON
 from thinkaloud.store.groupings import (
     CARD,
     CARDS,
@@ -65,7 +66,6 @@ recurrences = sa.Table(
     sa.Column("reviewed_at", UtcTime),
 )
 
-_PERSON = sa.func.coalesce(sa.func.nullif(interviews.c.participant, ""), interviews.c.id)
 # An import's start is the moment of importing, which says nothing of when it was recorded.
 _DATED = (interviews.c.kind == "live") & ~interviews.c.excluded
 _AFTER_FIX = interviews.c.started_at > deliveries.c.fixed_at
@@ -188,14 +188,14 @@ class RecurrenceStore:
         )
         if route:
             before &= _DATED  # A transcript does not say which pages were reached.
-            there = sa.select(_PERSON).join(visits).where(visits.c.route == route)
+            there = sa.select(PERSON).join(visits).where(visits.c.route == route)
         else:
-            there = sa.select(_PERSON).join(extractions).where(extractions.c.took_part)
+            there = sa.select(PERSON).join(extractions).where(extractions.c.took_part)
             there = there.where(interviews.c.study == fixed.study)
-        met = sa.select(_PERSON).select_from(CARDS).where(counted_cards(fixed.study, False), before)
+        met = sa.select(PERSON).select_from(CARDS).where(counted_cards(fixed.study, False), before)
         silent = ("no_issue_found", "smooth_completion", "recovery_success")
         met = met.where(cards.c.finding == fixed.finding, cards.c.signal_type.not_in(silent))
-        again = sa.select(_PERSON).select_from(_RECURRENCES).where(since, STANDING)
+        again = sa.select(PERSON).select_from(_RECURRENCES).where(since, STANDING)
         again = again.where(recurrences.c.delivery == fixed.id)
         sure = (recurrences.c.status == "confirmed") | (recurrences.c.id == confirming)
         hit_before, confirmed = self._people(met), self._people(again.where(sure))
