@@ -99,7 +99,7 @@ def _bucket(url: str, scratch: Path) -> Blobs:
     except ModuleNotFoundError as error:
         raise Failure(
             f"THINKALOUD_STORAGE_URL needs {error.name}. Install it with the extra: "
-            "pip install 'thinkaloud[cluster]'."
+            "pip install -e '.[cluster]', in thinkaloud's folder."
         ) from None
     return BucketBlobs(url, scratch)
 
