@@ -5,6 +5,7 @@ against every running interview.
 """
 
 import asyncio
+import gc
 import logging
 import os
 import pickle
@@ -75,6 +76,7 @@ def _end_with_the_server() -> None:
 
 
 def _main() -> None:
+    gc.set_threshold(200_000)  # As in the program's own entry.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The server still wants its last reports.
     settings: Settings = pickle.load(sys.stdin.buffer)
     if sys.platform != "win32":

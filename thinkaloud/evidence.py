@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from extraction.relistening import doubts_in, listen_again
 from extraction.report import render_reports
 from extraction.runs import Run
 from inference.chat import ChatModel
-from inference.embeddings import Embedder, SentenceEncoder
+from inference.embeddings import Embedder, SentenceEncoder, Vectors
 from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable
 from inference.whisper import WhisperTranscriber, default_model
@@ -38,6 +38,18 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+class _WhenNeeded:
+    """Lets extraction cut speech into passages while another thread loads the encoder."""
+
+    engine = SentenceEncoder.engine
+
+    def __init__(self, embedder: Callable[[], Embedder]) -> None:
+        self._embedder = embedder
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self._embedder().embed(texts)
+
+
 class JobModels:
     """The models that extraction runs on. Each is loaded when first needed, and then shared."""
 
@@ -45,13 +57,13 @@ class JobModels:
         self._settings = settings
         self._files = ModelFiles(settings.models)
         self._loaded: dict[str, Any] = {}
-        self._loading = threading.RLock()
+        self._loading: dict[str, threading.Lock] = {}
 
     def embedder(self) -> Embedder:
         return self._once("embedder", lambda: SentenceEncoder.load(self._files))
 
     def keyless(self) -> KeylessExtractor:
-        return self._once("keyless", lambda: KeylessExtractor(self.embedder()))
+        return KeylessExtractor(_WhenNeeded(self.embedder))
 
     def chat(self) -> ChatModel | None:
         return self._once("chat", lambda: Engines(self._settings).chat_model())
@@ -62,7 +74,7 @@ class JobModels:
         return self._once(model, lambda: WhisperTranscriber.load(self._files, model))
 
     def _once(self, name: str, load: Callable[[], T]) -> T:
-        with self._loading:
+        with self._loading.setdefault(name, threading.Lock()):
             if name not in self._loaded:
                 self._loaded[name] = load()
             loaded: T = self._loaded[name]
