@@ -6,13 +6,16 @@ is, by whichever process next finds that note.
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from thinkaloud.store import Store
 from thinkaloud.store.database import scrub
+from thinkaloud.store.locks import LockHeld
 
 ERASURE_LOCK = "erasure"
 
+_RECORDING_LOCK = "import-recording"
+_RECORDING_NOTE = "importing/recording"
 _READS_SPEECH = ("capture", "debrief", "extraction", "runtime", "inference")
 
 
@@ -39,6 +42,33 @@ def remove_leftovers(store: Store) -> None:
     """What a crash may have left: an upload, or a file written just after its erasure."""
     store.files.remove_abandoned_scratch()
     list(store.blobs.map(store.files.erase, store.erasures.gone()))
+    remove_unfinished_recording(store)
+
+
+@contextmanager
+def storing_recording(store: Store, interview_id: str) -> Iterator[None]:
+    """An import's audio comes before its row. Until then only this note knows of the audio."""
+    with store.lock(_RECORDING_LOCK):
+        _settle_recording(store)
+        store.blobs.put(_RECORDING_NOTE, interview_id.encode())
+        try:
+            yield
+        finally:
+            _settle_recording(store)
+
+
+def remove_unfinished_recording(store: Store) -> None:
+    if store.blobs.size(_RECORDING_NOTE):
+        with suppress(LockHeld), store.lock(_RECORDING_LOCK, wait_s=0):
+            _settle_recording(store)
+
+
+def _settle_recording(store: Store) -> None:
+    if store.blobs.size(_RECORDING_NOTE):
+        interview_id = store.blobs.get(_RECORDING_NOTE).decode()
+        if not store.erasures.exists(interview_id):
+            store.files.erase(interview_id)
+        store.blobs.erase(_RECORDING_NOTE)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from inference.whisper import WhisperTranscriber, default_model
 from studies.fields import kebab
 from studies.script import MAX_HANDLE_LENGTH, Defaults, Script, Segment
 from studies.script import Study as StudyDetails
+from thinkaloud.erasure import storing_recording
 from thinkaloud.errors import BadInput
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
@@ -132,9 +133,10 @@ def _import_recording(
         entries = records.entries_of(lines, engines, recording.length_ms)
         entries = records.with_interviewers(entries, guess_roles(lines).interviewers)
         return correct(store, replace(stored.record, entries=entries), choices)
-    for chunk in recording.chunks():
-        store.files.put_audio(interview_id, chunk)
-    return _keep(store, interview_id, name, lines, choices, engines, recording.length_ms)
+    with storing_recording(store, interview_id):
+        for chunk in recording.chunks():
+            store.files.put_audio(interview_id, chunk)
+        return _keep(store, interview_id, name, lines, choices, engines, recording.length_ms)
 
 
 def _keep(

@@ -17,6 +17,7 @@ from studies.loader import parse_script
 from tests.support import speech
 from tests.support.app import thinkaloud
 from tests.support.embeddings import extract_evidence
+from thinkaloud import erasure
 from thinkaloud.cli.intake import Intake
 from thinkaloud.errors import BadInput
 from thinkaloud.importing import Choices, import_file
@@ -163,21 +164,48 @@ class Told:
         return SimpleNamespace(text=next(self._texts), confidence=1)
 
 
-def test_two_people_on_two_channels_are_told_apart_and_can_be_corrected(store, tmp_path):
-    asked, answered = "And the payment?", "I could not find the button to pay for my order."
-    left, right = (np.frombuffer(speech.speak(text), "<i2") for text in (asked, answered))
+CALL = "And the payment?", "I could not find the button to pay for my order."
+
+
+def two_channel_call(folder):
+    left, right = (np.frombuffer(speech.speak(text), "<i2") for text in CALL)
     # Each microphone hears a little of the other person.
     stereo = np.vstack([left[:, None] * [1, 0.1], np.zeros((16_000, 2)), right[:, None] * [0.1, 1]])
-    path = tmp_path / "call.wav"
+    path = folder / "call.wav"
     with wave.open(str(path), "wb") as file:
         file.setparams((2, 2, 16_000, 0, "NONE", ""))
         file.writeframes(stereo.astype("<i2").tobytes())
-    for_another_file = Choices(interviewers=("Ann",))
-    record = import_file(store, path, for_another_file, lambda _: Told(asked, answered)).record
+    return path
+
+
+def test_two_people_on_two_channels_are_told_apart_and_can_be_corrected(store, tmp_path):
+    path, for_another_file = two_channel_call(tmp_path), Choices(interviewers=("Ann",))
+    record = import_file(store, path, for_another_file, lambda _: Told(*CALL)).record
     (question,), (answer,) = record.of(AssistantSaid), record.of(ParticipantSaid)
-    assert (question.event.text, answer.event.text) == (asked, answered)
+    assert (question.event.text, answer.event.text) == CALL
     swapped = import_file(store, path, Choices(interviewers=("speaker 2",)), deaf).record
     assert [entry.id for entry in swapped.of(ParticipantSaid)] == [question.id]
+
+
+def test_a_recording_that_is_refused_once_heard_leaves_no_audio(store, tmp_path):
+    absent = Choices(interviewers=("Speaker 3",))
+    with pytest.raises(Unreadable, match="Nobody in it is called"):
+        import_file(store, two_channel_call(tmp_path), absent, lambda _: Told(*CALL))
+    assert store.blobs.sizes("media") == {}
+
+
+def test_the_audio_of_an_import_that_died_is_removed(store, tmp_path, monkeypatch):
+    def die(*arguments, **options):
+        raise SystemExit
+
+    with monkeypatch.context() as dying:
+        dying.setattr(store.interviews, "create", die)
+        dying.setattr(erasure, "_settle_recording", lambda store: None)  # A kill tidies nothing.
+        with pytest.raises(SystemExit):
+            import_file(store, two_channel_call(tmp_path), Choices(), lambda _: Told(*CALL))
+    assert store.blobs.sizes("media")
+    erasure.remove_leftovers(store)
+    assert store.blobs.sizes("media") == {}
 
 
 def test_on_one_channel_only_an_interviewers_wording_is_set_aside():

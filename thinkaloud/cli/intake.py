@@ -16,6 +16,7 @@ from capture.importing.roles import speakers_of
 from capture.importing.voices import BY_CHANNEL, BY_QUESTIONS
 from capture.record import Record
 from thinkaloud.cli.output import count, say, say_error
+from thinkaloud.erasure import remove_unfinished_recording
 from thinkaloud.importing import Choices, Imported, correct, import_file, local_ears
 from thinkaloud.settings import Settings
 from thinkaloud.store import Store
@@ -42,6 +43,7 @@ class Intake:
         self._store = store
         self._choices = choices
         self._ears = local_ears(settings)
+        remove_unfinished_recording(store)
 
     def take(self, source: str) -> None:
         path = Path(source)
