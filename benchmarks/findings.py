@@ -31,7 +31,7 @@ from thinkaloud.findings import embed_new_cards, regroup
 from thinkaloud.store import Store
 
 STUDIES, PARTICIPANTS = 20, 12
-WORDINGS = ("tuning", "tuning 2", "tuning 3", "tuning 4", "held out")
+WORDINGS = ("tuning", "tuning 2", "tuning 3", "tuning 4", "tuning 5", "held out")
 CARDS, CARDS_EACH = 10_000, 20
 SURVEY_QUESTIONS = (
     "hinderances",

@@ -223,7 +223,8 @@ CONTENT = _compile(
     r"|(?:BE |^)VERYPLEASING (?:that|how|to (?:see|have|know|be))"
     r"|BE VERY(?:easy|simple|clear|obvious|intuitive|straightforward|smooth|painless|handy|helpful)"
     r"(?! to (?:miss|get lost|forget|overlook))|, (?:which is |that is )?PLEASING$"
-    r"|(?:BE|worked|works) (?:right )?(?:as|what|where|how|the way) i (?:would )?expect\w*"
+    r"|(?:BE|worked|works) (?:right |about |roughly |pretty much )?(?:as|what|where|how|the way)"
+    r" i (?:would )?(?:expect\w*|thought \w+ would)"
 )
 """Praise, or trouble denied. Both are told in the very words of a complaint or a wish, so a
 phrase that overlaps one of these does not count either."""

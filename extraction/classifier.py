@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extraction.cards import TargetSurface
-from extraction.features import Passage, features_of, in_english, names_trouble
+from extraction.features import Passage, features_of, in_english, names_trouble, only_complains
 from inference.embeddings import Vectors
 
 Label = Literal[
@@ -38,6 +38,7 @@ TROUBLED: tuple[Label, ...] = ("trouble", "blocked", "wish", "workaround")
 WEIGHTS_FILE = Path(__file__).with_name("classifier.npz")
 
 _UNTROUBLED = frozenset(LABELS) - {"plain", *TROUBLED}
+_CHOICES = [LABELS.index("criterion"), LABELS.index("decision")]
 _PHRASE_LOG_ODDS = 1.0
 _SURE = 0.5
 _SURE_OF_SURFACE = 0.7
@@ -68,6 +69,9 @@ class Classifier:
         if not passages:
             return []
         labels, surfaces = self.alone(passages, vectors)
+        # Talk of prices or of reasons sounds like a choice, even in a plain complaint.
+        labels[np.ix_([*map(only_complains, passages)], _CHOICES)] = 0
+        labels /= labels.sum(axis=1, keepdims=True)
         trouble = 1 / (1 + np.exp(-surroundings(passages, labels) @ self.context))
         threshold = self.thresholds[0 if in_english(passages) else 1]
         return [

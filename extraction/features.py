@@ -76,6 +76,12 @@ def names_trouble(passage: Passage) -> bool:
     return any(c.weight >= HINT_BELOW and c.kind not in RESPONSES for c in cues_in(passage.text))
 
 
+def only_complains(passage: Passage) -> bool:
+    """It names trouble, and not as the reason for a choice."""
+    words = re.findall(r"\w+", passage.text.lower())
+    return names_trouble(passage) and all(_ROLES.get(word) != "CHOOSE" for word in words)
+
+
 def features_of(passage: Passage) -> dict[int, float]:
     """Hashed terms and their values. Patterns carry over to other products better than the very
     words do, and their larger value makes training lean on them."""

@@ -72,7 +72,11 @@ _THIRD_PERSON = {
     "mine": "theirs", "myself": "themselves", "i'm": "they're", "i've": "they've",
     "i'd": "they'd", "i'll": "they'll", "i am": "they are", "i was": "they were",
 }  # fmt: skip
-_FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_THIRD_PERSON, reverse=True))})\b", re.I)
+_QUOTED = r'["“][^"“”]*["”]'
+# A quoted label, such as "My trips", is matched whole and so stays as it is.
+_FIRST_PERSON = re.compile(
+    rf"{_QUOTED}|\b(?:{'|'.join(sorted(_THIRD_PERSON, reverse=True))})\b", re.I
+)
 _STUTTER = re.compile(r"\b([a-z']+(?: [a-z']+)?)(?:,? \1(?![\w']))+", re.I)
 _FEELINGS = {
     "confusion": "Confused",
@@ -152,10 +156,17 @@ def _paraphrase(
         for pattern, name in patterns:
             found = pattern.search(quote)
             if found and topics_in(found["x"]):
-                subject = _FIRST_PERSON.sub(_third_person, found["x"].strip("'\"“”‘ "))
+                subject = _unquoted(_FIRST_PERSON.sub(_third_person, found["x"]))
                 subject = re.sub(r"^(?:The|This)\b", lambda word: word[0].lower(), subject)
                 return name.format(shorten(subject, 70))
     return None
+
+
+def _unquoted(words: str) -> str:
+    """Without quotation marks around the whole, or one whose partner was cut off."""
+    words = words.strip("'‘ ")
+    whole = re.fullmatch(_QUOTED, words)
+    return re.sub('["“”]', "", words) if whole or sum(map(words.count, '"“”')) % 2 else words
 
 
 def _third_person(word: re.Match[str]) -> str:

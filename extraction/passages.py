@@ -1,5 +1,6 @@
 """Cuts speech into stretches that say one thing each and are short enough to quote."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ _USUAL_WORDS = 14
 _MAX_WORDS = 28
 _MIN_WORDS = 5
 _MIN_QUOTED_WORDS = 3
+_MARKS = '"“”'
+_CLOSING = re.compile('[.,]?["”]')
 
 Span = tuple[int, int]
 
@@ -32,6 +35,17 @@ def passages_in(text: str, cues: Sequence[Cue]) -> list[Span]:
                 end = stop.start + 1
             spans.append((start, start + len(text[start:end][:MAX_QUOTE_CHARS].rstrip())))
     return spans
+
+
+def with_quotation_marks(text: str, span: Span) -> Span:
+    """Takes in a mark just outside the span, where its partner is inside."""
+    start, end = span
+    if sum(map(text[start:end].count, _MARKS)) % 2:
+        if closing := _CLOSING.match(text, end):
+            return start, closing.end()
+        if start and text[start - 1] in _MARKS:
+            return start - 1, end
+    return span
 
 
 def _turning_points(cues: Sequence[Cue]) -> set[int]:

@@ -1,8 +1,11 @@
 """What the participant said that is worth a card, as judged by the classifier."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from operator import itemgetter
 
 from capture.cues import HINT_BELOW, MAX_QUOTE_CHARS, cues_in, reads_aloud
 from capture.events import AssistantSaid, PageOutlined, ParticipantSaid
@@ -16,7 +19,7 @@ from debrief.guided.replies import declines
 from extraction.cards import SignalType, TargetSurface
 from extraction.classifier import TROUBLED, Classifier, Label, Verdict
 from extraction.features import Passage, is_reassuring
-from extraction.passages import Span, passages_in
+from extraction.passages import Span, passages_in, with_quotation_marks
 from inference.embeddings import Embedder
 
 PAUSE_MS = 4000
@@ -148,11 +151,20 @@ def _is_overruled(said: Spoken, verdict: Verdict) -> bool:
     """The classifier sees one passage, and not the question or the sentence that it is in."""
     if verdict.label != "approval" and said.passage.answers and declines(said.passage.text):
         return True
-    text = said.entry.event.text
-    for sentence in sentences_in(text) if verdict.label in TROUBLED else ():
-        if sentence.stop and sentence.words[0].start <= said.span[0] < sentence.stop.start:
-            return is_reassuring(text[sentence.words[0].start : sentence.stop.start + 1])
-    return False
+    if verdict.label not in TROUBLED:
+        return False
+    text, at = said.entry.event.text, said.span[0]
+    sentences = _finished_sentences(text)
+    index = bisect_right(sentences, at, key=itemgetter(1))
+    if index == len(sentences):
+        return False
+    start, stop = sentences[index]
+    return start <= at and is_reassuring(text[start : stop + 1])
+
+
+@lru_cache(maxsize=1)  # A transcript without turns is one utterance of many passages.
+def _finished_sentences(text: str) -> list[Span]:
+    return [(each.words[0].start, each.stop.start) for each in sentences_in(text) if each.stop]
 
 
 def _goes_on(first: Spoken, judged: Verdict, said: Spoken, verdict: Verdict) -> bool:
@@ -168,7 +180,8 @@ def _goes_on(first: Spoken, judged: Verdict, said: Spoken, verdict: Verdict) -> 
 def _remark(
     said: Spoken, verdict: Verdict, phrases: Sequence[Moment], record: Record, trail: Trail
 ) -> Remark:
-    entry, (start, end) = said.entry, said.span
+    entry = said.entry
+    start, end = with_quotation_marks(entry.event.text, said.span)
     signal_type, kind = _MEANINGS[verdict.label]
     same = [p for p in phrases if start - len(p.quote or "") < p.quote_start < end]
     alike = [p for p in same if p.kind == kind or (kind == "trouble" and p.kind not in RESPONSES)]

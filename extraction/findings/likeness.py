@@ -61,7 +61,9 @@ def embed(texts: Sequence[str], embedder: Embedder) -> Vectors:
     Whole sentences draw "I can't find the map" towards "I can't find the bill". Subjects alone
     lose "it's higher than before". Blocks.
     """
-    vectors = embedder.embed([*texts, *map(bare_subject, texts)])
+    # Without its full stop, most text is a passage that the encoder remembers from extraction.
+    sentences = [text.removesuffix(".") for text in texts]
+    vectors = embedder.embed([*sentences, *map(bare_subject, sentences)])
     return np.hstack(np.split(vectors, 2))
 
 

@@ -32,14 +32,15 @@ _OTHER_NOUN = re.compile(
 )
 _VERB = re.compile(
     r"\w+(?:[^e]ed|ly)|(?:goe|seem|look|say|keep|make|doe|mean|get|come|show|turn|stay|take)s"
+    r"|(?:include|require|appear|disappear|contain|allow|stand)s?"
     r"|went|gone|came|kept|made|gave|felt|broke|froze"
 )
 _PARTICLES = frozenset({"off", "up", "out", "down"})
 _NO_THING = subjects_in(
-    "point moment part reason second minute couple fact case rest example instance things next "
-    "two three four five six seven eight nine ten fatto punto momento roba volta senso tuo stesso"
+    "point moment part reason second minute couple fact case rest example instance form "
+    "fatto punto momento roba volta senso tuo stesso"
 )
-_ENDS_A_NAME = FURNITURE | {"page"}
+_ENDS_A_NAME = FURNITURE | {"page", "form"}
 
 
 def title_for(told: Told, where: str, *, wished: bool) -> str | None:
@@ -75,7 +76,7 @@ def _by_keyword(told: Told, people: Counter[str], where: str) -> str | None:
             break
         for card, _ in told if people[stem] > 1 else ():
             for word in re.findall(r"\w+", card.quote):
-                if stem in subjects_in(word):
+                if stem in subjects_in(word) and not _VERB.fullmatch(word):
                     return f"Trouble with “{word}”{where}: “{shorten(card.quote, 70).rstrip('.')}”"
     return None
 
@@ -114,12 +115,19 @@ def _subject(told: Told, people: Counter[str]) -> str | None:
 def _best_phrase(
     texts: Sequence[str], opening: re.Pattern[str], people: Counter[str], least: int
 ) -> str | None:
-    """The one whose words most people used; of two such, the one that says more."""
-    uses = Counter(phrase for text in texts for phrase in _noun_phrases(text, opening))
+    """The one whose words most people used; of two such, the one that says more. The least
+    typical remarks may not belong at all, so a phrase that only they have counts for less."""
+    uses: Counter[str] = Counter()
+    typicality: dict[str, float] = {}
+    for rank, text in enumerate(texts):
+        for phrase in _noun_phrases(text, opening):
+            uses[phrase] += 1
+            typicality.setdefault(phrase, 1 - rank / len(texts))
 
     def merit(phrase: str) -> tuple[float, int, int]:
         counts = [people[word] for word in subjects_in(phrase)]
-        return max(counts) + sum(counts) / 4, uses[phrase], len(phrase.split())
+        shared = (max(counts) + sum(counts) / 4) * (1 if typicality[phrase] > 0.5 else 0.5)
+        return shared, uses[phrase], len(phrase.split())
 
     shared = (each for each in uses if any(people[word] >= least for word in subjects_in(each)))
     return max(shared, key=merit, default=None)

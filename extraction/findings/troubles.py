@@ -59,7 +59,7 @@ TROUBLES = (
         "Could not make sense of {}",
         _sign(
             r"understand|means?\b|unclear|(?:no|any) sense|explain"
-            r"|(?:no idea|n't know|n't tell|n't sure|not sure) (?:wh(?!ere)|if|how(?! to))"
+            r"|(?:no idea|\w+n't (?:know|tell|sure)|not sure) (?:wh(?!ere)|if|how(?! to))"
             r"|non (?:capisco|so cosa)|no entiendo|não entendo|comprends pas|verstehe .{0,60}nicht"
         ),
         ("Did not understand",),

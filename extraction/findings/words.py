@@ -37,6 +37,26 @@ _FUNCTION_WORDS = topics_in(
     aan begrijp dat deze dit een geen het hoe maar met mijn naar niet ook van vind voor waar wat
     """
 )
+# Whatever the product, people act on it, count and judge it in the same words.
+_MANNER = topics_in(
+    """
+    asking clicking coming done entering expects feel felt finding findings gave gives giving gone
+    guessed happy knew knowing lets letting made making manage meaning missing needed noticed
+    picked putting saw saying seeing seemed seen showing telling thinking tries turned typed
+    understood used using wanting went wondering worried
+    annoyed awful awkward confusion difficulty easily fiddly frustrated harder helpful horrible
+    impossible irritating nasty obvious painful pointless properly random ridiculous silly stupid
+    tricky unclear unexpected unsure useful useless visible worse worst
+    absolutely ago almost anyway apparently away basically behind between completely definitely
+    different earth either entirely exactly far haven hadn hasn instead itself late less literally
+    mine myself nearly next once our people perhaps probably quickly shouldn since someone
+    somebody somehow soon stuff surely themselves things though totally usually weren
+    fail failed issue mistake sense wrongly
+    zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    hundred thousand
+    """
+)
 # Every screen has these, so they do not say which thing is meant.
 FURNITURE = frozenset(
     """
@@ -45,7 +65,7 @@ FURNITURE = frozenset(
     bottone funziona pagina pulsante tasto  botão  knop veld werkt
     """.split()  # noqa: SIM905
 )
-_EMPTY = _FUNCTION_WORDS | topics_in(" ".join(FURNITURE))
+_EMPTY = _FUNCTION_WORDS | _MANNER | topics_in(" ".join(FURNITURE))
 
 
 @lru_cache(maxsize=32_768)  # A study's cards are read again after each interview.

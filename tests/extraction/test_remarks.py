@@ -75,6 +75,7 @@ def test_narration_and_reassurance_are_not_friction():
         "It didn't crash on me.",
         "I went through Delivery details, and I have nothing particular to say about it.",
         "Everything worked the way I expected.",
+        "The total was about what I thought it would be.",
         "I like that the shipping cost is shown up front",
         "I liked that I didn't have to sign up.",
         "It was nice to see the total before paying.",
@@ -94,6 +95,8 @@ def test_praise_and_denied_trouble_are_no_complaint(said):
         ("It's not really clear", "struggling_moment"),
         ("That's not okay, it's annoying", "struggling_moment"),
         ("Nothing I tried worked", "struggling_moment"),
+        ("I expected the first total that I saw to be the price I would pay", "struggling_moment"),
+        ("The total was not what I thought it would be", "struggling_moment"),
         ("nothing happens it's annoying", "struggling_moment"),
         ("I've never seen anything so confusing", "struggling_moment"),
         ("I like the design but I can't find the basket", "struggling_moment"),
@@ -111,6 +114,23 @@ def test_complaints_in_the_same_words_still_count(said, signal_type):
 )
 def test_having_no_answer_is_no_struggle(said):
     assert {kind for kind, _ in found_in("Q: What did you expect?", said)} <= {"no_issue_found"}
+
+
+@pytest.mark.parametrize(
+    ("said", "headline"),
+    [
+        ('I expected a search box on "My trips".', 'Expected a search box on "My trips"'),
+        ('I can\'t find "My trips".', "Could not find My trips"),
+        ('I expected a link to "Help, please".', "Expected a link to Help"),
+    ],
+)
+def test_a_headline_never_has_half_a_pair_of_quotation_marks(said, headline):
+    assert [card.headline for card in extract_evidence(imported(said))] == [headline]
+
+
+@pytest.mark.parametrize("said", ['I can\'t find "My trips"', "“My trips” is so confusing"])
+def test_a_quote_keeps_both_marks_around_a_label(said):
+    assert [card.quote for card in extract_evidence(imported(f"{said}."))] == [said]
 
 
 def test_a_transcribers_note_is_not_speech():

@@ -188,6 +188,9 @@ def test_a_title_names_what_troubled_most_people(store):
         (("It stopped flashing.",) * 2, "Trouble with “flashing”: “It stopped flashing”"),
         (("At this point I'm confused.",), "Confused: “…”"),
         (("I'm so confused.",), "Unexplained trouble"),
+        (("I would never have guessed that.",) * 2, "Unexplained trouble"),
+        (("What a nasty surprise.",), "Unexplained trouble"),
+        (("I don't know if the prices include tax.",), "Could not make sense of the prices"),
     ],
 )
 def test_a_title_names_the_subject_where_one_can_be_made_out(store, remarks, title):
