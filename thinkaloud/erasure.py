@@ -15,6 +15,7 @@ from thinkaloud.store.locks import LockHeld
 ERASURE_LOCK = "erasure"
 
 _RECORDING_LOCK = "import-recording"
+"""An erased recording that is imported again has its old id, and counts as gone until it is in."""
 _RECORDING_NOTE = "importing/recording"
 _READS_SPEECH = ("capture", "debrief", "extraction", "runtime", "inference")
 
@@ -25,9 +26,9 @@ def finish_erasures(store: Store) -> None:
     with store.lock(ERASURE_LOCK):
         if not (notes := store.erasures.unfinished()):
             return
-        gone = {note.interview_id for note in notes}.intersection(store.erasures.gone())
-        for interview_id in gone:
-            store.files.erase(interview_id)
+        with store.lock(_RECORDING_LOCK):
+            for interview_id in {note.interview_id for note in notes} & {*store.erasures.gone()}:
+                store.files.erase(interview_id)
         stale = {chore.subject for chore in store.chores.due() if chore.kind == "regroup"}
         for study in stale | {note.study for note in notes}:
             store.files.erase_study_report(study)
@@ -41,8 +42,9 @@ def finish_erasures(store: Store) -> None:
 def remove_leftovers(store: Store) -> None:
     """What a crash may have left: an upload, or a file written just after its erasure."""
     store.files.remove_abandoned_scratch()
-    list(store.blobs.map(store.files.erase, store.erasures.gone()))
-    remove_unfinished_recording(store)
+    with store.lock(_RECORDING_LOCK):
+        list(store.blobs.map(store.files.erase, store.erasures.gone()))
+        _settle_recording(store)
 
 
 @contextmanager

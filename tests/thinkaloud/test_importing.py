@@ -1,5 +1,6 @@
 import json
 import wave
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -206,6 +207,19 @@ def test_the_audio_of_an_import_that_died_is_removed(store, tmp_path, monkeypatc
     assert store.blobs.sizes("media")
     erasure.remove_leftovers(store)
     assert store.blobs.sizes("media") == {}
+
+
+def test_tidying_up_spares_an_erased_recording_that_is_being_imported_again(store, tmp_path):
+    path = two_channel_call(tmp_path)
+    record = import_file(store, path, Choices(), lambda _: Told(*CALL)).record
+    chunk = store.files.last_audio(record.id)
+    store.erasures.remove(record.id, "researcher", ())
+    with ThreadPoolExecutor(2) as elsewhere, erasure.storing_recording(store, record.id):
+        store.files.put_audio(record.id, chunk)
+        tidiers = erasure.remove_leftovers, erasure.finish_erasures
+        assert not wait([elsewhere.submit(tidy, store) for tidy in tidiers], timeout=0.3).done
+        store.interviews.create(record, store.studies.get(record.study).revision, token=None)
+    assert store.files.last_audio(record.id) == chunk
 
 
 def test_on_one_channel_only_an_interviewers_wording_is_set_aside():
