@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 import ssl
 from contextlib import suppress
@@ -23,16 +24,22 @@ _BAD_KEY = {"invalid_api_key", "account_deactivated", "401"}
 _NO_QUOTA = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"}
 _NO_MODEL = {"model_not_found", "invalid_model", "model_deprecated", "404"}
 _DETAIL_CHARS = 300
+_SERVICE_WORDS = re.compile(r"( failed with .+?): .*", re.DOTALL)
 _RETRY_S = 0.4
 
 
 class ServiceError(Exception):
-    """Its message is fit for a log, a record and a researcher, and never holds the key."""
+    """Its message is fit for a record and a researcher, and never holds the key."""
 
     def __init__(self, message: str, *, lasting: bool = False) -> None:
         super().__init__(message)
         self.lasting = lasting
         """Trying again will not help."""
+
+
+def without_service_words(text: str) -> str:
+    """Cuts off a service's own reason for a refusal, which may repeat what it was sent."""
+    return _SERVICE_WORDS.sub(r"\1.", text)
 
 
 @cache

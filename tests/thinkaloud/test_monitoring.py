@@ -11,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
+from inference.service import Service
 from studies.script import Script
 from tests.support.app import PROGRAM, Server, thinkaloud
 from tests.support.client import connected, enrol
@@ -93,6 +94,15 @@ def test_an_error_is_logged_by_its_type_and_place_and_not_its_words():
     outer, inner = json.loads(line)["errors"]
     assert (outer["type"], inner["type"]) == ("BadInput", "ValueError")
     assert inner["stack"][-1].endswith(" fail")
+
+
+@pytest.mark.parametrize("as_given", [str, lambda error: error])
+def test_a_service_s_reason_is_left_out_since_it_may_repeat_what_was_said(as_given):
+    refusal = Service("http://127.0.0.1:1/v1").refusal("qwen:7b", f"bad input:\n{SECRET}", 400)
+    assert SECRET in str(refusal)
+    line = line_for("runtime.ledger", "It fell back: %s", as_given(refusal), error=refusal)
+    assert SECRET not in line
+    assert json.loads(line)["message"] == "It fell back: 127.0.0.1:1 failed with qwen:7b."
 
 
 def test_a_full_disk_and_a_database_s_error_keep_their_cause():

@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlalchemy.exc import DBAPIError
 
 from inference.interfaces import ModelUnavailable
-from inference.service import ServiceError
+from inference.service import ServiceError, without_service_words
 from studies.credentials import without_credentials
 from thinkaloud.errors import BadInput, Failure
 from thinkaloud.store.outages import code_of
@@ -46,7 +46,7 @@ class JsonLines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": without_credentials(_message_of(record)),
+            "message": without_credentials(without_service_words(_message_of(record))),
             **getattr(record, "fields", {}),
         }
         if record.exc_info and (error := record.exc_info[1]):
@@ -71,7 +71,7 @@ def _in_safe_words(error: BaseException) -> str:
         case BadInput():  # It quotes the input.
             pass
         case Failure() | ModelUnavailable() | ServiceError():
-            return without_credentials(str(error))
+            return without_credentials(without_service_words(str(error)))
         case OSError(errno=int(number)) if number > 0:
             return os.strerror(number)
         case DBAPIError():
