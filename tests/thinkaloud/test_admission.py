@@ -4,6 +4,8 @@ import asyncio
 import threading
 from collections import namedtuple
 from contextlib import asynccontextmanager
+from functools import partial
+from io import BytesIO
 from ipaddress import ip_network
 
 import pytest
@@ -13,7 +15,7 @@ from inference.worker import Worker
 from studies.script import Script
 from tests.support.client import connected
 from tests.support.workspace import client_of, open_workspace
-from thinkaloud.server import admission
+from thinkaloud.server import admission, participation
 from thinkaloud.server.admission import Quota, address_of
 
 TASK = {"id": "task", "mode": "observe", "instruction": "Look around."}
@@ -87,6 +89,37 @@ async def test_the_last_of_the_disk_is_kept_for_running_interviews(tmp_path, mon
     monkeypatch.setattr(admission.shutil, "disk_usage", lambda folder: usage)
     async with door_with(tmp_path) as door:
         assert [await door.knock() for _ in range(2)] == [201, 503]
+
+
+async def film(door, *sizes):
+    """The status that each chunk of screen video is answered with."""
+    headers = {"Authorization": f"Bearer {door.body['token']}"}
+    put = partial(door.client.put, headers=headers)
+    return [
+        (await put(f"/v1/interview/screen/0/{number}", data=BytesIO(bytes(size)))).status
+        for number, size in enumerate(sizes)
+    ]
+
+
+async def test_screen_video_leaves_the_last_of_the_disk_to_audio(tmp_path, monkeypatch):
+    async with door_with(tmp_path, {"record_screen": True}) as door:
+        assert await door.knock() == 201
+        monkeypatch.setattr(admission.Admission, "free_bytes", lambda self: 10**9 - 1)
+        assert await film(door, 100) == [403]
+        assert await door.knock() == 201
+
+
+async def test_screen_video_is_limited_in_each_chunk_and_in_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(participation, "MAX_SCREEN_BYTES", 100_000)
+    async with door_with(tmp_path, {"record_screen": True}) as door:
+        assert await door.knock() == 201
+        assert await film(door, 8 * 1024**2 + 1, 0, 0, 0) == [413, 204, 204, 403]
+
+
+async def test_a_request_past_the_size_limit_is_refused(tmp_path):
+    async with door_with(tmp_path) as door:
+        huge = {"consent": ["x" * 128 * 1024]}
+        assert (await door.client.post("/v1/studies/one/interviews", json=huge)).status == 413
 
 
 async def test_newcomers_wait_while_a_model_is_far_behind(tmp_path):

@@ -62,13 +62,13 @@ def test_audio_comes_back_in_order_whole_or_by_the_stretch(files):
 
 
 def test_a_screen_take_ends_at_its_first_hole_and_is_never_overwritten(files):
-    assert files.screen_bytes_lately("i") == 0
+    assert files.screen_room_used("i") == 0
     for start_ms, number, chunk in ((900, 0, b"d"), (5, 1, b"b"), (5, 0, b"a"), (5, 3, b"c")):
         files.put_screen("i", start_ms, number, chunk)
     files.put_screen("i", 5, 0, b"again")
     takes = {start_ms: b"".join(chunks) for start_ms, chunks in files.screen("i")}
     assert takes == {5: b"ab", 900: b"d"}
-    assert files.screen_bytes("i") == files.screen_bytes_lately("i") == 4
+    assert (files.screen_bytes("i"), files.screen_room_used("i")) == (4, 4 * 64 * 1024)
 
 
 def test_erasing_spares_a_neighbour_whose_name_starts_the_same(files, blobs):

@@ -85,6 +85,16 @@ async def test_the_widgets_largest_backlog_owes_no_wait():
     assert traffic.bytes.wait_s(1_200 * 3_204 + 500 * 10_000) < 0
 
 
+async def test_a_message_past_the_size_limit_closes_its_socket_alone(served):
+    async with connected(served.url, "one") as client:
+        await client.until(audio="here")
+        await client.socket.send_bytes(bytes(wire.MAX_MESSAGE_BYTES + 1))
+        async for _ in client.socket:
+            pass
+        assert client.socket.close_code == aiohttp.WSCloseCode.MESSAGE_TOO_BIG
+    assert await is_served(served.url, "other")
+
+
 async def test_a_window_too_many_is_refused_and_the_others_go_on(served):
     async with AsyncExitStack() as stack:
         clients = [

@@ -93,6 +93,15 @@ async def test_bad_requests_are_told_why(client, method, path, body, status, cau
     assert cause in json.dumps(await answer.json())
 
 
+async def test_an_upload_past_the_limit_is_refused_and_leaves_no_copy(
+    client, workspace, monkeypatch
+):
+    monkeypatch.setattr("thinkaloud.api.uploads.MAX_UPLOAD_BYTES", len(TRANSCRIPT) - 1)
+    answer = await client.post("/api/v1/interviews?name=call.txt", data=TRANSCRIPT.encode())
+    assert answer.status == 413
+    assert not list(workspace.store.folder.glob("scratch*"))
+
+
 async def test_an_upload_is_imported_into_a_draft_study_and_leaves_no_copy(client, workspace):
     query = {"name": "call.txt", "study": "exports", "interviewers": "Ana"}
     answer = await client.post("/api/v1/interviews", params=query, data=TRANSCRIPT.encode())

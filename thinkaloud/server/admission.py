@@ -23,6 +23,7 @@ MOST_KEYLESS = 12
 MOST_REMOTE = 200
 MODEL_WAIT_LIMIT_S = 10
 ROOM_PER_INTERVIEW_BYTES = 60 * 10**6  # half an hour of audio
+SPARED_BY_VIDEO_BYTES = 10**9
 ASK_AGAIN_S = 5
 HOUR_S, DAY_S = 3600, 86_400
 
@@ -70,6 +71,10 @@ class Admission:
     def free_bytes(self) -> int:
         return shutil.disk_usage(self._settings.data).free
 
+    def has_room_for_video(self) -> bool:
+        """An interview can do without its screen video, and not without its audio."""
+        return self._has_room(self.attended() * ROOM_PER_INTERVIEW_BYTES + SPARED_BY_VIDEO_BYTES)
+
     @contextmanager
     def place_for(self, request: web.Request, study: str) -> Iterator[None]:
         """Holds a place while the interview is begun, or raises the refusal."""
@@ -107,10 +112,10 @@ class Admission:
             return "capacity"
         if longest_wait_s() > MODEL_WAIT_LIMIT_S:
             return "models"
-        stored_here = self._settings.storage_url is None
-        if stored_here and self.free_bytes() < interviews * ROOM_PER_INTERVIEW_BYTES:
-            return "disk"
-        return None
+        return None if self._has_room(interviews * ROOM_PER_INTERVIEW_BYTES) else "disk"
+
+    def _has_room(self, size_bytes: int) -> bool:
+        return self._settings.storage_url is not None or self.free_bytes() >= size_bytes
 
 
 def address_of(request: web.Request, proxies: Sequence[Network]) -> str | None:

@@ -47,7 +47,9 @@ def _add_participants_routes(
     app: web.Application, workspace: Workspace, live: LiveInterviews, admission: Admission
 ) -> None:
     enrolment, sockets = EnrolmentRoutes(workspace, live, admission), InterviewSockets(live)
-    participation = ParticipationRoutes(workspace.store, partial(_withdraw, workspace, live))
+    participation = ParticipationRoutes(
+        workspace.store, admission, partial(_withdraw, workspace, live)
+    )
     app.on_shutdown.append(sockets.close_all)
     add_open_routes(
         app,

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from capture.screen import MAX_CHUNK_BYTES, MAX_SCREEN_BYTES
 from capture.wire import Handover
 from thinkaloud.erasure import unless_erased
+from thinkaloud.server.admission import Admission
 from thinkaloud.server.public import ANY_ORIGIN, body_as, refusal
 from thinkaloud.store import Store
 
@@ -17,8 +18,11 @@ _HANDOVER = TypeAdapter(Handover)
 
 
 class ParticipationRoutes:
-    def __init__(self, store: Store, withdraw: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, store: Store, admission: Admission, withdraw: Callable[[str], Awaitable[None]]
+    ) -> None:
         self._store = store
+        self._admission = admission
         self._withdraw = withdraw
 
     async def withdraw(self, request: web.Request) -> web.Response:
@@ -32,8 +36,8 @@ class ParticipationRoutes:
             raise refusal(web.HTTPForbidden, "no_screen", "This study does not record the screen.")
         chunk = await request.clone(client_max_size=MAX_CHUNK_BYTES).read()
         start_ms, number = int(request.match_info["start_ms"]), int(request.match_info["n"])
-        files = self._store.files
-        if await asyncio.to_thread(files.screen_bytes_lately, interview_id) > MAX_SCREEN_BYTES:
+        used = await asyncio.to_thread(self._store.files.screen_room_used, interview_id)
+        if used > MAX_SCREEN_BYTES or not self._admission.has_room_for_video():
             raise refusal(web.HTTPForbidden, "screen_full", "The screen recording is at its limit.")
         await asyncio.to_thread(self._put_screen, interview_id, start_ms, number, chunk)
         return web.Response(status=204, headers=ANY_ORIGIN)

@@ -18,6 +18,7 @@ from thinkaloud.store.blobs import Blobs
 from thinkaloud.store.locks import Locks
 
 SCRATCH = "scratch"
+LEAST_CHUNK_ROOM_BYTES = 64 * 1024
 SCREEN_RECOUNT_S = 60
 
 _AUDIO = re.compile(r".*/([0-9]+)-([0-9]+)\.pcm")
@@ -65,18 +66,19 @@ class FileStore:
             self._blobs.put(key, chunk)
             with self._counting:
                 if count := self._screen_counts.get(interview_id):
-                    self._screen_counts[interview_id] = (count[0], count[1] + len(chunk))
+                    self._screen_counts[interview_id] = (count[0], count[1] + _room(len(chunk)))
 
     def screen_bytes(self, interview_id: str) -> int:
         return sum(self._blobs.sizes(f"media/{interview_id}/screen").values())
 
-    def screen_bytes_lately(self, interview_id: str) -> int:
+    def screen_room_used(self, interview_id: str) -> int:
         """Cheap enough for every upload. What other nodes stored may count a minute late."""
         now = time.monotonic()
         with self._counting:
             count = self._screen_counts.get(interview_id)
         if count is None or count[0] <= now:
-            count = (now + SCREEN_RECOUNT_S, self.screen_bytes(interview_id))
+            sizes = self._blobs.sizes(f"media/{interview_id}/screen").values()
+            count = (now + SCREEN_RECOUNT_S, sum(map(_room, sizes)))
             with self._counting:
                 fresh = {id: each for id, each in self._screen_counts.items() if each[0] > now}
                 self._screen_counts = fresh | {interview_id: count}
@@ -136,6 +138,11 @@ def study_report_key(handle: str | None, extension: str = "html") -> str:
 
 def _stem(handle: str | None) -> str:
     return handle or "no_study"
+
+
+def _room(chunk_bytes: int) -> int:
+    """Even an empty chunk takes a file."""
+    return max(chunk_bytes, LEAST_CHUNK_ROOM_BYTES)
 
 
 def _screen_key(interview_id: str, start_ms: int, number: int) -> str:
