@@ -18,10 +18,10 @@ from benchmarks.participants import MANNERS, Manner
 from capture import events, wire
 from capture.hearing import Heard, TurnEnded
 from capture.record import Record
+from debrief.patience import SILENCE_S
 from extraction.scorecard import scorecard
 from inference.chat import ChatClient
 from runtime.notes import INTERVAL_MS
-from runtime.talk import SILENCE_S
 from studies.script import Script
 from studies.wording import is_coaching, is_praising
 from tests.support.chat import ChatInterview

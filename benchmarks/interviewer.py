@@ -20,6 +20,7 @@ from benchmarks.participants import MANNERS, Manner, Participant, Story
 from capture.moments import Checkpoint, Moment, Outcome
 from debrief.guided import GuidedInterviewer
 from debrief.interviewer import Briefing, Exchange
+from debrief.patience import SILENCE_S
 from extraction.scorecard import probes_in, repeats_in
 from studies.script import Goal, Segment
 from studies.wording import is_leading, is_stacked
@@ -27,7 +28,6 @@ from studies.wording import is_leading, is_stacked
 STUDIES = Path(__file__).parent / "data" / "interviewer-studies.json"
 WORDS_PER_S = 2.5
 TURN_GAP_S = 2
-SILENCE_S = 12
 
 _STOCK_FOLLOW_UPS = (
     "Why is that?",

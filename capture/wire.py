@@ -18,6 +18,7 @@ from studies.extras import HostAction
 from studies.recruiting import Answer, Launcher, QuestionType
 from studies.script import Mode
 
+MAX_LABEL_CHARS = 100
 MAX_MESSAGE_BYTES = 128 * 1024
 MAX_TYPED_CHARS = 4000
 
@@ -75,7 +76,7 @@ class Enrolment:
 
     consent: tuple[str, ...]
     """The paragraphs that the participant agreed to. Refused unless they are the current ones."""
-    participant: Annotated[str, Field(max_length=100)] | None = None
+    participant: Annotated[str, Field(max_length=MAX_LABEL_CHARS)] | None = None
     answers: dict[str, Answer] = field(default_factory=dict)
 
 

@@ -22,8 +22,6 @@ from runtime.clock import Clock
 from studies.rules import ActionRule, Rule, UrlRule
 from studies.script import Mode, Script, Segment
 
-WRAP_UP_LEAD_MS = 60_000
-
 
 @dataclass(frozen=True)
 class Captured:
@@ -129,9 +127,7 @@ class Machine:
     def _wrap_up_at_ms(self) -> int | None:
         if self.segment is None or self.segment.mode != "talk" or self.state.wrapped_up:
             return None
-        limit_ms = self.segment.limit_ms
-        lead_ms = WRAP_UP_LEAD_MS if limit_ms > WRAP_UP_LEAD_MS else limit_ms // 2
-        return self.state.clock.reaches(limit_ms - lead_ms)
+        return self.state.clock.reaches(self.segment.limit_ms - self.segment.wrap_up_lead_ms)
 
     @property
     def _abandon_at_ms(self) -> int | None:

@@ -10,13 +10,12 @@ from capture.wire import Typed
 from debrief.briefing import brief, conversation_in
 from debrief.checkpoints import changes_picture
 from debrief.interviewer import Briefing, Exchange, Interviewer, Line
+from debrief.patience import SILENCE_S, TYPIST_SILENCE_S
 from runtime.draft import Draft
 from runtime.machine import SegmentCompleted
 from runtime.stage import Stage
 from studies.script import Segment
 
-SILENCE_S = 12
-TYPIST_SILENCE_S = 60
 GLANCE_S = 0.2
 """A cough holds the next question back, and no cue says when it is over."""
 

@@ -16,6 +16,7 @@ from capture.importing.reading import is_document, read_transcript
 from capture.importing.roles import NOBODY, Casting, guess_roles, named_roles, participant_label
 from capture.importing.voices import told_apart
 from capture.record import Record
+from capture.wire import MAX_LABEL_CHARS
 from inference.files import ModelFiles
 from inference.interfaces import ModelUnavailable, Transcriber
 from inference.whisper import WhisperTranscriber, default_model
@@ -29,7 +30,6 @@ from thinkaloud.store import Store
 from thinkaloud.store.studies import Study
 
 DEFAULT_STUDY = "imported"
-MAX_LABEL_CHARS = 100
 """As for a live interview. Labels are indexed, and PostgreSQL limits the size of a key."""
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")

@@ -15,8 +15,8 @@ from capture.events import AssistantSaid, CaptureGap, ParticipantSaid, ServerRes
 from capture.record import Entry, Record, Span
 from capture.recorded_speech import speech_in
 from capture.utterances import TAIL_MS, Utterance
+from debrief.patience import SILENCE_S
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, Transcriber
-from runtime.talk import SILENCE_S
 
 QUICKEST_REPLY_MS = 500
 SHORTEST_WORD_MS = 200

@@ -13,9 +13,9 @@ from debrief.guided.replies import Reply, has_nothing_to_add
 from debrief.guided.text import gist, sentences, words
 from debrief.guided.topic import Topic
 from debrief.interviewer import Briefing, Exchange, Line
+from debrief.patience import SILENCES_BEFORE_CLOSING
 from inference.interfaces import primary_language
 
-SILENCES_BEFORE_CLOSING = 4
 MAX_FOLLOW_UPS = 2
 
 _ANYTHING_ELSE = Topic("anything-else", "goal", phrases.ANYTHING_ELSE, angles=())

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from debrief.guided.history import Turn
+from debrief.patience import SILENCE_S
 from studies.script import Segment
 
 WORDS_PER_S = 2.3
 TURN_OVERHEAD_S = 3
-SILENCE_S = 12
 TYPICAL_TURN_S = 22
 CLOSING_S = 6
 

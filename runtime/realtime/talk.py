@@ -12,20 +12,19 @@ from debrief import realtime
 from debrief.briefing import conversation_in
 from debrief.conversation import THINKING_TAIL_MS
 from debrief.interviewer import Line
+from debrief.patience import SILENCE_S, SILENCES_BEFORE_CLOSING, TYPIST_SILENCE_S
 from inference.reply import Reply
 from inference.service import ServiceError
 from runtime.machine import Captured, SegmentCompleted
 from runtime.realtime.player import Airing, Player
 from runtime.realtime.relay import Relay, Utterance, utterances_in
 from runtime.stage import Cue, Stage
-from runtime.talk import SILENCE_S, TYPIST_SILENCE_S
 from studies.script import Segment
 
 TRIES = 3
 RETRY_S = 1
 OUTAGE_LIMIT_MS = 10_000
 """No new try begins once the participant has waited this long."""
-SILENCES_BEFORE_CLOSING = 4
 GLANCE_S = 0.25
 """A cough makes the listener busy, and no cue says when it has passed."""
 

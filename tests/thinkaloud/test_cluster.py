@@ -26,7 +26,7 @@ from thinkaloud.store import Store
 from thinkaloud.store.leases import nodes
 from thinkaloud.store.schema import interviews
 
-LEASE_S = 3
+LEASE_S = 5
 TASKS = [
     {"id": name, "mode": "observe", "instruction": "Find the lamps."} for name in ("one", "two")
 ]

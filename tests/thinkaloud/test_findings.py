@@ -359,7 +359,7 @@ def test_a_split_holds_however_alike_the_halves(store):
     assert len(members(store)) == 2
 
 
-def test_a_moved_card_stays_until_it_is_unpinned(store):
+def test_a_moved_card_stays_where_it_was_put(store):
     a, menu = hear(store, "a", PARKING, MENU)
     [b] = hear(store, "b", PARKING)
     store.findings.move(b, holding(store, menu).id)
@@ -368,8 +368,6 @@ def test_a_moved_card_stays_until_it_is_unpinned(store):
     assert members(store) == {frozenset({a}), frozenset({menu})}
     own = store.findings.create(b)
     assert holding(store, b).id == own
-    store.findings.unpin(b)
-    assert members(store) == {frozenset({a, b}), frozenset({menu})}
 
 
 def test_a_grouping_that_was_overtaken_is_not_saved(store):

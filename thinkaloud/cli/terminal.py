@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from capture.record import Record
 from capture.sound_card import NOUNS, Device, Kind, NoSuchDevice, SoundError, choose_device
+from capture.wire import MAX_LABEL_CHARS
 from studies.credentials import without_credentials
 from studies.recruiting import qualifies
 from studies.script import Script
@@ -24,7 +25,6 @@ from thinkaloud.terminal.interview import Audio, Sitting, TerminalEngines
 from thinkaloud.terminal.keyboard import Keyboard, Pipe
 from thinkaloud.terminal.welcome import Left, ask_consent, ask_screener
 
-MAX_LABEL_CHARS = 100
 _STDIN = 0
 
 

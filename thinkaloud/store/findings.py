@@ -138,13 +138,6 @@ class FindingStore:
                 _hold(connection, changed)
             _pin(connection, {card_id: card.interview}, target.id if target else None)
 
-    def unpin(self, card_id: str) -> None:
-        """Lets the next grouping place the card."""
-        card = locate_card(self._engine, card_id)
-        with changing(self._engine, card.study) as connection:
-            decide(connection, card_id, card.interview, pinned=False, pinned_to=None)
-            connection.execute(cards.update().filter_by(id=card_id).values(changed=True))
-
     def merge(self, finding_id: str, into: str) -> None:
         with self._deciding(finding_id) as (connection, finding):
             target = _required(connection, into)
