@@ -8,9 +8,9 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from capture import events, wire
-from studies import library
 from studies.schema import json_schema
 from tests.support.workspace import client_of, with_key
+from tests.upgrades.commands import NOT_RUN, run_commands
 from thinkaloud.cli.commands import app
 from thinkaloud.monitoring.metrics import REGISTRY
 from thinkaloud.settings import Settings
@@ -49,37 +49,20 @@ async def offered(workspace):
 
 def printed(workspace, scratch):
     """The keys of what commands print with `--json`."""
-    script, trace, notes = library.path_of("checkout"), scratch / "t.jsonl", scratch / "notes.txt"
-    trace.write_text('{"t": 1, "type": "stop"}')
-    notes.write_text("Interviewer: How was it?\nSam: I couldn't find the button to pay anywhere.")
-    finding = workspace.findings.list("checkout").items[0]
-    commands = {
-        "validate": [script],
-        "replay": [script, trace],
-        "study list": [],
-        "study show": ["checkout"],
-        "interview list": [],
-        "interview show": ["in_1"],
-        "evidence list": [],
-        "evidence show": [finding.lead_id],
-        "finding list": [],
-        "finding show": [finding.id],
-        "recurrence list": [],
-        "report": ["checkout"],
-        "key create": [],
-        "key list": [],
-        "sign-in": [],
-        "erasures": [],
-        "retention": [],
-        "backup": [scratch / "backup.tar"],
-        "extract": [notes],
-    }
-    facts = set()
-    for name, given in commands.items():
-        arguments = [*name.split(), *given, "--json", "--data", workspace.store.folder]
+    facts, ran = set(), set()
+
+    def run(name, *given, data=workspace.store.folder):
+        arguments = [*name.split(), *given, "--json", "--data", data]
         result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        facts |= set(_keys(json.loads(result.stdout), f"json {name} "))
+        assert result.exit_code == 0, (name, result.output)
+        answer = json.loads(result.stdout)
+        facts.update(_keys(answer, f"json {name} "))
+        ran.add(name)
+        return answer
+
+    run_commands(run, workspace, scratch)
+    flags = (fact for fact in _commands(get_command(app), "") if fact.endswith(" --json"))
+    assert {flag.removesuffix(" --json").strip() for flag in flags} == ran | NOT_RUN
     return facts
 
 

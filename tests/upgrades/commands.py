@@ -1,0 +1,80 @@
+"""Runs each command that can print JSON, on a release's data folder."""
+
+from capture.events import ParticipantSaid
+from studies import library
+
+NOT_RUN = {
+    *("devices", "doctor", "simulate", "move", "clip"),
+    *("finding preview", "finding send", "finding status", "recurrence confirm", "sync"),
+}
+"""They need a sound card, a browser, PostgreSQL, speech or a tracker."""
+
+
+def run_commands(run, workspace, scratch):
+    _studies(run, scratch)
+    _evidence(run, workspace)
+    _findings(run, workspace)
+    _interviews(run, workspace, scratch)
+    _housekeeping(run, scratch)
+
+
+def _studies(run, scratch):
+    script, trace = library.path_of("checkout"), scratch / "trace.jsonl"
+    trace.write_text('{"t": 1, "type": "stop"}')
+    run("validate", script)
+    run("replay", script, trace)
+    run("study create", "discovery", "--handle", "fresh")
+    run("study save", "fresh", library.path_of("discovery"))
+    for verb in ("preview", "activate", "pause"):
+        run(f"study {verb}", "fresh")
+    run("study list")
+    run("study show", "checkout")
+    run("report", "checkout")
+
+
+def _evidence(run, workspace):
+    card = workspace.findings.list("checkout").items[0].lead_id
+    run("evidence list")
+    run("evidence annotate", card, "Ask design.")
+    for verb in ("show", "dismiss", "undo", "publish"):
+        run(f"evidence {verb}", card)
+    said = workspace.interviews.record("in_2").of(ParticipantSaid)[0]
+    run("evidence create", "in_2", said.id, "--headline", "Made by hand")
+
+
+def _findings(run, workspace):
+    run("finding list")
+    finding = workspace.findings.list("checkout").items[0]
+    run("finding show", finding.id)
+    half = run("finding split", finding.id, finding.lead_id)["id"]
+    run("finding merge", half, finding.id)
+    run("finding create", finding.lead_id)
+    run("evidence move", finding.lead_id, finding.id)
+    run("finding rename", finding.id, "Renamed again")
+    for verb in ("review", "markdown", "fixed"):
+        run(f"finding {verb}", finding.id)
+    run("recurrence dismiss", run("recurrence list")["items"][0]["id"])
+
+
+def _interviews(run, workspace, scratch):
+    run("interview list")
+    run("interview running")
+    run("interview show", "in_1")
+    run("export", "in_1", "--out", scratch / "export")
+    said = workspace.interviews.record("in_1").of(ParticipantSaid)[0]
+    run("interview correct", "in_1", said.id, "Where is it?")
+    run("interview outcome", "in_1", said.segment, "gave_up")
+    run("interview exclude", "in_1")
+    run("interview erase", "in_1", "--yes")
+    notes = scratch / "notes.txt"
+    notes.write_text("Interviewer: How was it?\nSam: I couldn't find the button to pay anywhere.")
+    run("extract", notes)
+
+
+def _housekeeping(run, scratch):
+    run("key create")
+    run("key revoke", run("key list")[-1]["id"])
+    for name in ("sign-in", "sign-out", "erasures", "retention"):
+        run(name)
+    run("backup", scratch / "backup.tar")
+    run("restore", scratch / "backup.tar", data=scratch / "restored")
