@@ -1,4 +1,7 @@
-"""Evidence cards from a language model. Whatever it cannot read falls to the keyless extractor."""
+"""Evidence cards from a language model.
+
+Whatever it cannot read keeps a model's earlier cards, and the keyless extractor fills in the rest.
+"""
 
 import asyncio
 from collections import Counter
@@ -7,12 +10,12 @@ from dataclasses import replace
 
 from capture.events import FellBack
 from capture.record import Record
-from extraction.cards import FRICTION, Card
+from extraction.cards import FRICTION, Card, Excerpt
 from extraction.checks import checked
 from extraction.evidence import KeylessExtractor
 from extraction.model_lines import Line, as_data, halves, lines_of, passages
 from extraction.proposals import CardMaker, Reply, instructions_for
-from extraction.runs import Run, sameness
+from extraction.runs import Run, requoted, sameness
 from inference.chat import ChatFailure, ChatModel, CutOff, Misconfigured, Unreachable
 from inference.interfaces import Usage
 
@@ -27,18 +30,22 @@ class ModelExtractor:
         self._model = model
         self._keyless = keyless
 
-    def extract(self, record: Record) -> tuple[list[Card], Run]:
-        """Checked cards, in the order in which things happened. Blocks."""
+    def extract(self, record: Record, earlier: Sequence[Card] = ()) -> tuple[list[Card], Run]:
+        """Checked cards, in the order in which things happened. Blocks.
+
+        `earlier` is what the last extraction left, without a researcher's own cards.
+        """
         noticed = self._keyless.extract(record)
         lines = lines_of(record, noticed)
         reading = _Reading(self._model, instructions_for(record.script))
         maker = CardMaker(record, self._model.engine)
         replies = asyncio.run(reading.read(lines))
         made = [card for passage, reply in replies for card in maker.cards_from(reply, passage)]
-        proposed = _without_repeats(made, self._model.engine)
+        proposed = _without_repeats(made)
         kept = checked(record, proposed)
         unread = [line for passage, _ in reading.failures for line in passage]
-        cards = _without_repeats([*kept, *_left_over(noticed, kept, unread)], self._model.engine)
+        by_model = [*kept, *_still_standing(record, earlier, noticed, unread)]
+        cards = _without_repeats([*by_model, *_left_over(noticed, by_model, unread)])
         causes = Counter(cause for _, cause in reading.failures)
         run = Run(
             self._model.engine,
@@ -111,9 +118,36 @@ class _Reading:
                 raise
 
 
+def _still_standing(
+    record: Record, earlier: Sequence[Card], noticed: Sequence[Card], unread: Sequence[Line]
+) -> list[Card]:
+    """Any model's earlier cards from what was not read, where the record still bears them out."""
+    if not unread:
+        return []
+    facts = {fact for card in noticed for fact in card.observed_facts}
+    made = {
+        card.id: replace(card, observed_facts=tuple(f for f in card.observed_facts if f in facts))
+        for card in earlier
+        if _by_model(card)
+    }
+    # A correction may move a quote. If it changes the words, the claim has lost its ground.
+    intact = (c for c in requoted(record, made.values()) if _words(c) == _words(made[c.id]))
+    return [card for card in checked(record, intact) if any(line.bears(card) for line in unread)]
+
+
+def _by_model(card: Card) -> bool:
+    """The keyless extractor's name ends in a version, and a stored card's may be an older one."""
+    return not card.engine.startswith("keyless-")
+
+
+def _words(card: Card) -> list[str]:
+    return [excerpt.text for excerpt in card.excerpts]
+
+
 def _left_over(noticed: Sequence[Card], kept: Sequence[Card], unread: Sequence[Line]) -> list[Card]:
     """The keyless cards from what the model did not read, and of behaviour that it passed over."""
     cited = {fact for card in kept for fact in card.observed_facts}
+    quoted = [excerpt for card in kept for excerpt in card.excerpts]
     troubled = {card.segment_id for card in kept if card.signal_type in FRICTION}
     return [
         card
@@ -121,17 +155,26 @@ def _left_over(noticed: Sequence[Card], kept: Sequence[Card], unread: Sequence[L
         if not (card.signal_type == "smooth_completion" and card.segment_id in troubled)
         and (
             (card.observed_facts and cited.isdisjoint(card.observed_facts))
-            or any(line.bears(card) for line in unread)
+            or (any(line.bears(card) for line in unread) and not _is_quoted(card, quoted))
         )
     ]
 
 
-def _without_repeats(cards: Iterable[Card], model: str) -> list[Card]:
+def _is_quoted(card: Card, quoted: Iterable[Excerpt]) -> bool:
+    """Of whatever type: two engines often give one remark different types."""
+    start, end = card.quote_span or (0, 0)
+    return any(
+        other.utterance_id == card.utterance_id and start < other.span[1] and other.span[0] < end
+        for other in quoted
+    )
+
+
+def _without_repeats(cards: Iterable[Card]) -> list[Card]:
     """Passages overlap, so a moment can be carded twice. The model's first card stands for both."""
     kept: list[Card] = []
     same_as: dict[str | None, str] = {}
     for card in cards:
-        twins = (k for k in kept if k.id == card.id or (k.engine == model and sameness(k, card)))
+        twins = (k for k in kept if k.id == card.id or (_by_model(k) and sameness(k, card)))
         twin = next(twins, None)
         if twin is None:
             kept.append(card)

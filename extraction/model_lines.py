@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, takewhile
+from operator import itemgetter
 from typing import Literal
 
 from capture.events import AssistantSaid, ParticipantSaid
@@ -42,18 +44,13 @@ class Line:
 
     def excerpt(self, words: str) -> Excerpt | None:
         """The participant's own spelling of these words. Only case and punctuation may differ."""
-        wanted = [word.casefold() for word in _WORD.findall(words)]
-        if self.who != "participant" or not wanted:
-            return None
-        said = list(_WORD.finditer(self.text))
-        spelt = [word[0].casefold() for word in said]
-        for first in range(len(said) - len(wanted) + 1):
-            if spelt[first : first + len(wanted)] == wanted:
-                start, end = said[first].start(), said[first + len(wanted) - 1].end()
-                end += self.text[end : end + 1] in tuple(".?!。？！")
-                span = (self.offset + start, self.offset + end)
-                return Excerpt(self.text[start:end], self.entry_id, span)
-        return None
+        return next(iter(excerpts_across([self], words)), None)
+
+    def cut(self, words: Sequence[re.Match[str]]) -> Excerpt:
+        start, end = words[0].start(), words[-1].end()
+        end += self.text[end : end + 1] in tuple(".?!。？！")
+        span = (self.offset + start, self.offset + end)
+        return Excerpt(self.text[start:end], self.entry_id, span)
 
     def bears(self, card: Card) -> bool:
         """Whether the card's main quote or, without one, a fact of it is on this line."""
@@ -89,6 +86,20 @@ def lines_of(record: Record, noticed: Sequence[Card]) -> list[Line]:
         for fact in card.observed_facts
     ]
     return sorted(lines, key=lambda line: line.t_ms)
+
+
+def excerpts_across(lines: Sequence[Line], words: str) -> list[Excerpt]:
+    """Words that run on from line to line, as captions cut them. The longest part comes first."""
+    wanted = [word.casefold() for word in _WORD.findall(words)]
+    own = takewhile(lambda line: line.who == "participant", lines)
+    said = [(line, word) for line in own for word in _WORD.finditer(line.text)]
+    spelt = [word[0].casefold() for _, word in said]
+    for first in range(len(said) - len(wanted) + 1):
+        if spelt[first : first + len(wanted)] == wanted:
+            by_line = groupby(said[first : first + len(wanted)], key=itemgetter(0))
+            parts = [line.cut([word for _, word in its]) for line, its in by_line]
+            return sorted(parts, key=lambda part: -len(part.text))
+    return []
 
 
 def passages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:

@@ -14,11 +14,12 @@ from capture.record import Record
 from extraction.cards import Card, Excerpt, Explanation, SignalType, TargetSurface, card_id
 from extraction.evidence import UNCERTAIN_BELOW
 from extraction.formats import shorten
-from extraction.model_lines import Line
+from extraction.model_lines import Line, excerpts_across
 from extraction.runs import family_of
 from extraction.turns import turns_in
 from studies.script import Script
 
+_LINES_TO_A_QUOTE = 4
 _CONTEXT_CHARS = 4000
 
 _INSTRUCTIONS = """\
@@ -124,10 +125,10 @@ class CardMaker:
 
     def _card(self, proposal: Proposal, passage: Sequence[Line]) -> Card | None:
         found = [_find(quote, passage) for quote in proposal.quotes if quote.words.strip()]
-        self.invented_quotes += found.count(None)
-        if found and found[0] is None:
+        self.invented_quotes += found.count([])
+        if found and not found[0]:
             return None
-        quotes = list(dict.fromkeys(filter(None, found)))
+        quotes = list(dict.fromkeys(excerpt for excerpts in found for excerpt in excerpts))
         cited = (passage[n - 1] for n in sorted(set(proposal.observed)) if 0 < n <= len(passage))
         seen = [line for line in cited if line.fact]
         if not quotes and not seen:
@@ -190,7 +191,12 @@ class CardMaker:
         return replace(card, timestamp_ms=start_ms, window_start_ms=start_ms, window_end_ms=end_ms)
 
 
-def _find(quote: Quote, passage: Sequence[Line]) -> Excerpt | None:
+def _find(quote: Quote, passage: Sequence[Line]) -> list[Excerpt]:
     """Models miscount, so the nearest line that has the words will do."""
     by_distance = sorted(enumerate(passage, 1), key=lambda pair: abs(pair[0] - quote.line))
-    return next(filter(None, (line.excerpt(quote.words) for _, line in by_distance)), None)
+    if whole := next(filter(None, (line.excerpt(quote.words) for _, line in by_distance)), None):
+        return [whole]
+    said = [(number, line) for number, line in enumerate(passage, 1) if line.who != "observed"]
+    starts = sorted(range(len(said)), key=lambda at: abs(said[at][0] - quote.line))
+    runs = ([line for _, line in said[at : at + _LINES_TO_A_QUOTE]] for at in starts)
+    return next(filter(None, (excerpts_across(run, quote.words) for run in runs)), [])

@@ -123,7 +123,9 @@ def find_evidence(store: Store, models: JobModels, interview_id: str) -> int:
     """Returns the id of the conductor's last entry that it read."""
     record, keyless = record_of(store, interview_id), models.keyless()
     if chat := models.chat():
-        cards, run = ModelExtractor(chat, keyless).extract(record)
+        manual = {id for id, its in store.evidence.reviews(interview_id).items() if its.manual}
+        earlier = [card for card in store.evidence.of(interview_id) if card.id not in manual]
+        cards, run = ModelExtractor(chat, keyless).extract(record, earlier)
     else:
         cards, run = keyless.extract(record), Run(keyless.engine)
     store.evidence.replace(record, cards, run)

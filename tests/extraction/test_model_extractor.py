@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,10 @@ from tests.extraction.interviews import invoicing, train_tickets
 from tests.support.chat import USAGE, Error, Reply, chat_server
 from tests.support.embeddings import encoder, extract_evidence
 from tests.support.records import RecordBuilder
+from tests.support.speech import model_files
+from thinkaloud.evidence import JobModels, find_evidence
+from thinkaloud.settings import Settings
+from thinkaloud.store import Store
 
 
 def lines_in(request):
@@ -39,11 +44,11 @@ def cards_for_complaints(request):
     return {"cards": [proposal(text) for text in said]}
 
 
-async def extract(record, *replies):
+async def extract(record, *replies, earlier=()):
     async with chat_server(*replies) as server:
         model = ChatClient(server.url, None, "a-model")
         extractor = ModelExtractor(model, KeylessExtractor(encoder()))
-        cards, run = await asyncio.to_thread(extractor.extract, record)
+        cards, run = await asyncio.to_thread(extractor.extract, record, earlier)
     assert [fault for card in cards for fault in faults_in(card, record)] == []
     return cards, run, server.requests
 
@@ -151,6 +156,78 @@ async def test_a_model_that_fails_loses_nothing(reply, cause):
     cards, run, _ = await extract(train_tickets(), reply)
     assert set(cards) == set(extract_evidence(train_tickets()))
     assert cause in run.fallbacks[0].cause
+
+
+def saying(*texts):
+    builder = RecordBuilder().start(0, "task")
+    for n, text in enumerate(texts):
+        builder.say(1 + 3 * n, text)
+    return builder.finish(99).build()
+
+
+@pytest.mark.parametrize(
+    ("failure", "model"),
+    [
+        (Error(429, retry_after_s=3600), "a-model"),
+        (Error(503, retry_after_s=0.01), "a-model"),
+        (Reply(refusal="No."), "a-model"),
+        (Reply("{", finish_reason="length"), "a-model"),
+        (Error(404, "model_not_found"), "a-mistyped-model"),
+    ],
+)
+async def test_a_failed_second_extraction_leaves_the_stored_cards(tmp_path, failure, model):
+    async def stored_after(reply, model):
+        async with chat_server(reply) as server:
+            chat = {"chat_url": server.url, "chat_model": model}
+            models = JobModels(Settings(local=True, models=model_files().folder, **chat))
+            await asyncio.to_thread(find_evidence, store, models, record.id)
+        return store.evidence.of(record.id)
+
+    record = saying("It only lists the times.", "I can't find the export button anywhere.")
+    assert [card.signal_type for card in extract_evidence(record)] == ["struggling_moment"]
+    wish = proposal("find the export button", signal_type="desired_outcome")
+    with closing(Store.open(tmp_path)) as store:
+        store.interviews.create(record, None, None)
+        made = await stored_after({"cards": [proposal("only lists the times"), wish]}, "a-model")
+        own = replace(made[0], id="ev_own", engine="researcher", signal_type="decision_point")
+        store.evidence.add_manual(record, own)
+        after = await stored_after(failure, model)
+        assert store.evidence.run_of(record.id).fallbacks
+    assert [card.quote for card in made] == ["only lists the times.", "find the export button"]
+    assert after == [made[0], own, made[1]]
+
+
+async def test_earlier_cards_stand_only_where_the_model_did_not_read():
+    def reply(request):
+        if any("region 15." in line["text"] for line in lines_in(request)):
+            unread.extend(line["text"] for line in lines_in(request) if "find" in line["text"])
+            return Reply(refusal="No.")
+        return {"cards": []}
+
+    unread = []
+    record, complaints = long_interview()
+    earlier, _, _ = await extract(record, cards_for_complaints)
+    cards, _, _ = await extract(record, reply, earlier=earlier)
+    assert 0 < len(unread) < len(complaints)
+    standing = [(card.id, card.quote, card.engine) for card in earlier if card.quote in unread]
+    assert [(card.id, card.quote, card.engine) for card in cards] == standing
+
+
+async def test_an_earlier_card_follows_its_words_and_goes_with_them():
+    reply = {"cards": [proposal("lists the times"), proposal("The blue one")]}
+    earlier, _, _ = await extract(saying("It lists the times.", "The blue one."), reply)
+    corrected = saying("It only lists the times.", "The new one.")
+    cards, _, _ = await extract(corrected, Error(401), earlier=earlier)
+    assert by_model(cards) == [replace(earlier[0], quote_span=(8, 24))]
+
+
+async def test_a_quote_that_runs_on_into_the_next_caption_is_not_invented():
+    record = saying("So then I could not", "find the export button anywhere.", "Fine.")
+    quotes = ["I could not find the export button", "I could not find the button"]
+    cards, run, _ = await extract(record, {"cards": [proposal(quote) for quote in quotes]})
+    [card] = by_model(cards)
+    assert [each.text for each in card.excerpts] == ["find the export button", "I could not"]
+    assert run.invented_quotes == 1
 
 
 async def test_a_short_rate_limit_is_waited_out():
