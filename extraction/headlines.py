@@ -9,9 +9,9 @@ from extraction.formats import shorten, times
 
 # One clause: it ends at punctuation, or where the speaker turns to something else.
 _X = (
-    r"(?P<x>(?:[^,.;:!?…—]|(?<=\d)[.,](?=\d))+?)"
+    r"(?P<x>(?:[^,.;:!?…—]|(?<=\d),(?=\d)|\.(?=\w))+?)"
     r"(?: here| anywhere| again| at all| now| either| though| somewhere)*"
-    r"(?=[;:!?…—]|[,.](?!\d)|$| (?:but|because|so|and (?:then|I|it))\b)"
+    r"(?=[;:!?…—]|,(?!\d)|\.(?!\w)|$| (?:but|because|so|and (?:then|I|it))\b)"
 )
 _THING = r"(?P<x>(?:the|my|this) \w+(?: \w+){0,2}?)"
 _NOT = r"(?:n't| ?not)"

@@ -128,6 +128,11 @@ def test_a_headline_never_has_half_a_pair_of_quotation_marks(said, headline):
     assert [card.headline for card in extract_evidence(imported(said))] == [headline]
 
 
+def test_a_headline_keeps_an_address_whole_so_that_reports_can_conceal_it():
+    [card] = extract_evidence(imported("I can't find the invoice for tom.baker@acme.com."))
+    assert card.headline == "Could not find the invoice for tom.baker@acme.com"
+
+
 @pytest.mark.parametrize("said", ['I can\'t find "My trips"', "“My trips” is so confusing"])
 def test_a_quote_keeps_both_marks_around_a_label(said):
     assert [card.quote for card in extract_evidence(imported(f"{said}."))] == [said]
