@@ -2,11 +2,19 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from capture.importing.labels import continues, speakers_among, split_label, turns_run_on
+from capture.importing.labels import (
+    continues,
+    set_off_names,
+    speakers_among,
+    split_label,
+    split_set_off,
+    turns_run_on,
+)
 from capture.importing.lines import Line, Unreadable
 from capture.importing.markup import without_bold_opening
 from capture.importing.names import could_be_name, is_capitalised
@@ -26,6 +34,7 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _ROLLING_SHARE = 0.3
+_NAMED_ABOVE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -130,16 +139,33 @@ def _repeated_rows(before: _Cue, cue: _Cue) -> int:
 
 def _named_above(cues: list[_Cue]) -> list[_Cue]:
     """Teams, saved for Word, puts the name on a row of its own in every cue."""
-    names = {cue.rows[0].text for cue in cues}
-    if len(names) == len(cues) or any(len(cue.rows) < 2 for cue in cues):
+    tops = Counter(cue.rows[0].text for cue in cues if len(cue.rows) > 1)
+    names = {
+        top
+        for top, count in tops.items()
+        if could_be_name(top) and (is_capitalised(top) or count > 1) and top[-1] != ","
+    }
+    named = sum(tops[name] for name in names)
+    if named == len(names) or named < _NAMED_ABOVE_SHARE * len(cues):
         return []
-    if not all(could_be_name(name) and is_capitalised(name) and name[-1] != "," for name in names):
-        return []
-    return [replace(c, rows=[Line(row.text, c.rows[0].text) for row in c.rows[1:]]) for c in cues]
+    return [
+        replace(cue, rows=[Line(row.text, cue.rows[0].text) for row in cue.rows[1:]])
+        if cue.rows[0].text in names
+        else cue
+        for cue in cues
+    ]
 
 
 def _named_inline(cues: list[_Cue]) -> list[_Cue]:
     labelled = [[split_label(row.text) for row in cue.rows] for cue in cues]
+    set_off = [split_set_off(cue.rows[0].text) for cue in cues]
+    names = set_off_names(
+        [None if rows[0][0] else name for rows, (name, _) in zip(labelled, set_off, strict=True)],
+        (rows[0][0] for rows in labelled),
+    )
+    for rows, first in zip(labelled, set_off, strict=True):
+        if first[0] in names:
+            rows[0] = first
     speakers = speakers_among(
         [row for rows in labelled for n, row in enumerate(rows) if row[0] or n == 0]
     )

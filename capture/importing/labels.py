@@ -8,6 +8,7 @@ from capture.importing.names import (
     bare,
     could_be_name,
     is_capitalised,
+    is_personal_name,
     is_placeholder,
     reads_as_prose,
     stated_role,
@@ -16,9 +17,11 @@ from capture.importing.names import (
 _TURN_MARK = re.compile(r"(?:>>|[-–—•]) ?|\d{1,4}[.)] ")
 _LABEL = re.compile(r"(?P<name>[^:：]{1,90}?) ?(?::(?!//|(?<=\d:)\d)|：) ?(?P<words>.*)")
 _LABEL_WITHOUT_COLON = re.compile(r"(?P<name>\[[^\]]{1,30}\]|[^–—-]{1,30}(?= [–—-] ))[ –—-]+(.*)")
+_SET_OFF = re.compile(r"(\[[^\]]{1,60}\]|\([^)]{1,60}\)|.{1,60}?(?= [–—-] ))[ –—-]*(.*)")
 _SENTENCE_END = re.compile(r"[.?!…。？！؟][\"'”’)\]»]{0,2}$")
 _MOSTLY = 0.7
 _OFTEN = 0.15
+_SET_OFF_AT_LEAST = 0.4
 _TURNS_TO_PROVE_A_NAME = 3
 
 
@@ -30,6 +33,28 @@ def split_label(text: str) -> tuple[str | None, str]:
     if (found := _LABEL_WITHOUT_COLON.match(unmarked)) and _is_role(name := unwrap(found["name"])):
         return name, found[2]
     return None, text
+
+
+def split_set_off(text: str) -> tuple[str | None, str]:
+    """As `split_label`, for `[Ann] words`, `(Ann) words` and `Ann - words`."""
+    if (found := _SET_OFF.match(text)) and is_personal_name(name := unwrap(found[1])):
+        return name, found[2]
+    return None, text
+
+
+def set_off_names(labels: Sequence[str | None], roles: Iterable[str | None] = ()) -> set[str]:
+    """`[Laughs]` and `Amazon - it's fine` look the same, so such names must be the file's layout.
+
+    `labels` has an entry for every row, and `roles` the labels that needed no such proof.
+    """
+    counts, others = Counter(filter(None, labels)), Counter(filter(None, roles))
+    recurring = {name for name, count in counts.items() if count > 1}
+    named = sum(counts[name] for name in recurring) + others.total()
+    if not recurring or len(counts | others) < 2 or named < _SET_OFF_AT_LEAST * len(labels):
+        return set()
+    if others.total() > 2 * counts.total():  # Names have colons here.
+        return set()
+    return recurring | {name for name in counts if " " in name}
 
 
 def unwrap(name: str) -> str:

@@ -12,7 +12,9 @@ _RULE = re.compile(r"(?:[-=_*~] ?){3,}|```\w*")
 _HEADING = re.compile(r"#{1,6} ")
 _BLOCK_MARKS = re.compile(r"(?:> |>$){0,5}(?:[-*+•] )?")
 # People end bold after the colon or the space, where strict Markdown would show the stars.
-_BOLD_OPENING = re.compile(r"(\*\*\*?|__)([^*]{1,90}?)\1")
+_BOLD_OPENING = re.compile(r"(\*\*\*?|__(?![a-z]+__))([^*]{1,90}?)\1")
+# Markdown would take these for emphasis: 2*3*4, sh*t, __init__.
+_MEANT_AS_WRITTEN = re.compile(r"(?<=[^\W_])\*(?=[^\W_])|\b__[a-z]+__\b")
 _INLINE_MARKS = re.compile(r"[*_`\\]|\]\(")
 _LONGEST_MARKED_UP_ROW = 20_000
 
@@ -22,6 +24,7 @@ class Row:
     text: str
     opens_paragraph: bool = False
     heading: bool = False
+    bold_opening: str = ""
 
 
 def plain_rows(text: str) -> Iterator[Row]:
@@ -42,7 +45,8 @@ def plain_rows(text: str) -> Iterator[Row]:
         )
         row = without_bold_opening(row.lstrip("# ") if _HEADING.match(row) else row)
         if row := " ".join(_without_inline_marks(row).split()):
-            yield Row(row, after_gap or heading or marks[0].endswith(("- ", "* ", "• ")), heading)
+            opens = after_gap or heading or marks[0].endswith(("- ", "* ", "• "))
+            yield Row(row, opens, heading, bold[2].strip() if bold else "")
         after_gap = heading
 
 
@@ -68,8 +72,15 @@ def _without_comments(text: str) -> str:
 def _without_inline_marks(row: str) -> str:
     if len(row) > _LONGEST_MARKED_UP_ROW or not _INLINE_MARKS.search(row):
         return row
-    (inline,) = _parser().parseInline(row.removesuffix("\\"))
+    parts = row.removesuffix("\\").split("`")
+    # Between backticks, a backslash would stay.
+    parts[::2] = [_MEANT_AS_WRITTEN.sub(_escaped, part) for part in parts[::2]]
+    (inline,) = _parser().parseInline("`".join(parts))
     return "".join(token.content for token in inline.children or ())
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return re.sub(r"[*_]", r"\\\g<0>", found[0])
 
 
 @cache

@@ -33,10 +33,16 @@ _PARTICIPANT = _words("""
 """)
 # These mean a role only as the whole name: "Ann Q" asks no more questions than anyone else.
 _SHORT_INTERVIEWER = _words("i iv int q mod question frage domanda pregunta")
-_SHORT_PARTICIPANT = _words("p pt u answer antwort risposta respuesta")
+_SHORT_PARTICIPANT = _words("p pt u resp ppt answer antwort risposta respuesta")
 _ANONYMOUS = _words("""
     speaker spk unknown unidentified voice person male female man woman me you them other
     sprecher sprecherin locuteur intervenant hablante orador parlante oratore spreker 話者 说话人
+""")
+# These tell two speakers of one file apart, but another file's `Student` is another student.
+_KINDS = _words("""
+    student teacher pupil parent mother father child patient doctor nurse caller visitor member
+    employee candidate applicant buyer seller shopper player expert admin attendee anonymous anon
+    iphone ipad phone android galaxy pixel samsung macbook laptop pc zoom teams room
 """)
 _HEADER_FIELDS = _words("""
     date time title duration length location project study session topic recording file language
@@ -71,6 +77,10 @@ _BETWEEN_PARTS = re.compile(r"[|/()\[\]<>:–—·•]|\s-\s")
 _WORD = re.compile(r"[^\W\d_]+")
 _NAME_CHARACTERS = re.compile(r"\w[\w .,'’@+#&/|・･·-]{0,59}")
 _NICKNAME = re.compile(r'["“„]([^"“”]{1,30})["”“]')
+_DATE = re.compile(
+    r"\b\d\d?(?:st|nd|rd|th|\.)?,? (?:\w+\.?,? ){0,3}(?:19|20)\d\d\b"
+    r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*, \w+\.? \d"
+)
 _ORNAMENTS = ("Mn", "Mc", "Me", "So", "Sk", "Cf")  # vowel signs, emoji and what joins them
 _LONGEST_NAME_WORDS = 5
 
@@ -123,7 +133,9 @@ def identifies_someone(name: str) -> bool:
     name = bare(name)
     if re.fullmatch(r"(?i)(p|part[ie]cipante?)[ _#-]?\d+\w?", name):
         return True
-    return not is_placeholder(name) and len("".join(words_of(name))) > 1
+    words = words_of(name)
+    generic = is_placeholder(name) or (_KINDS | _PARTICIPANT | _ANONYMOUS).issuperset(words)
+    return not generic and len("".join(words)) > 1
 
 
 def is_header_field(label: str) -> bool:
@@ -138,6 +150,8 @@ def could_be_name(label: str) -> bool:
         return False
     if is_placeholder(name):
         return True
+    if _DATE.search(name):
+        return False
     words = words_of(name)
     if not words:
         return sum(map(str.isdigit, name)) >= 7 and "/" not in name  # a caller, but not a date
@@ -166,5 +180,7 @@ def reads_as_prose(label: str) -> bool:
 
 
 def is_capitalised(label: str) -> bool:
-    """Scripts without capitals pass."""
-    return not any(w[0].islower() and w not in _PARTICLES for w in bare(label).split())
+    """Scripts without capitals pass, and so does `Maria's iPhone`."""
+    return not any(
+        w[0].islower() and w.islower() and w not in _PARTICLES for w in bare(label).split()
+    )

@@ -9,8 +9,10 @@ from itertools import pairwise
 from capture.importing.labels import (
     continues,
     ends_sentence,
+    set_off_names,
     speakers_among,
     split_label,
+    split_set_off,
     turns_run_on,
     unwrap,
 )
@@ -47,6 +49,13 @@ _NOTE = re.compile(
     r"(?:notes?|n\.?b\.?|observation|todo|nota|notiz|anmerkung|remarque)(?: \d{1,3})? ?:",
     re.IGNORECASE,
 )
+_NOTES_TITLE = re.compile(
+    r"(?=[A-Z])(?i:(?:[\w'’-]+ ){0,2}(?:notes|observations|takeaways|summary|debrief|reflections"
+    r"|action items|next steps|notizen|notas|appunti)):?"
+)
+_TRANSCRIPT_TITLE = re.compile(
+    r"(?:\W{1,3})?(?:full |interview |meeting )?transcript:?", re.IGNORECASE
+)
 _TITLE_WORDS = 12
 _HEADER_ROWS = 30
 _WORDS_TO_A_SENTENCE_AT_MOST = 60
@@ -68,13 +77,18 @@ def read_prose(text: str) -> list[Line]:
     rows = [row for row in plain_rows(text) if not _BOILERPLATE.fullmatch(row.text)]
     stamps = [stamp for row in rows if (stamp := _TIME_FIRST.fullmatch(row.text))]
     stamped = len(stamps) >= max(2, len(rows) / 3)
-    pieces = _with_lone_names([_taken_apart(row, stamped) for row in rows])
+    timed_names = Counter(
+        unwrap(found["name"]) for row in rows if (found := _NAME_THEN_TIME.fullmatch(row.text))
+    )
+    pieces = [_taken_apart(row, stamped, timed_names) for row in rows]
+    pieces = _with_lone_names(_with_set_off_names(pieces, stamped))
     fields = _header_fields(pieces)
-    pieces = pieces[len(fields) :]
+    pieces = _below_its_title(pieces[len(fields) :])
     speakers = speakers_among([(p.label, p.words) for p in _paragraph_openings(pieces)])
+    speakers |= {p.label for p in pieces if p.label and not p.words and timed_names[p.label] > 1}
     pieces = [p if p.label in speakers else _unlabelled(p, stamped) for p in pieces]
     if sum(not _NOTE.match(f"{name}:") for name in speakers) > 1:
-        pieces = list(_without_notes(pieces))
+        pieces = list(_without_notes(list(_without_note_sections(pieces))))
     return _introduced(_turns(_without_titles(pieces, speakers), speakers), fields)
 
 
@@ -104,6 +118,26 @@ def _introduced(lines: list[Line], fields: Sequence[_Piece]) -> list[Line]:
     ]
 
 
+def _below_its_title(pieces: list[_Piece]) -> list[_Piece]:
+    """Meeting tools put their summary above a row that says `Transcript`."""
+    at = next((n for n, p in enumerate(pieces) if _TRANSCRIPT_TITLE.fullmatch(p.row.text)), 0)
+    speakers = {piece.label for piece in pieces[at + 1 :] if piece.label}
+    turns_above = sum(piece.label in speakers for piece in pieces[:at])
+    return pieces[at + 1 :] if len(speakers) > 1 and 2 * turns_above < at else pieces
+
+
+def _without_note_sections(pieces: Sequence[_Piece]) -> Iterator[_Piece]:
+    """In a dialogue, nobody said what stands between a heading such as `My notes` and a name."""
+    in_notes = False
+    for piece in pieces:
+        if piece.label or piece.start_ms is not None:
+            in_notes = False
+        elif _NOTES_TITLE.fullmatch(piece.row.text):
+            in_notes = in_notes or piece.row.heading or piece.row.opens_paragraph
+        if not in_notes:
+            yield piece
+
+
 def _without_notes(pieces: Sequence[_Piece]) -> Iterator[_Piece]:
     """In a dialogue, nobody said a row such as `Note: looks confused`, or what it wraps onto."""
     in_note = False
@@ -117,11 +151,13 @@ def _without_notes(pieces: Sequence[_Piece]) -> Iterator[_Piece]:
             yield piece
 
 
-def _taken_apart(row: Row, stamped: bool) -> _Piece:
+def _taken_apart(row: Row, stamped: bool, timed_names: Counter[str]) -> _Piece:
     piece = _timed(row, stamped)
     if piece.start_ms is None and (found := _NAME_THEN_TIME.fullmatch(row.text)):
         name = unwrap(found["name"])
-        if could_be_name(name) and (is_capitalised(name) or " " not in name):
+        if could_be_name(name) and (
+            is_capitalised(name) or " " not in name or timed_names[name] > 1
+        ):
             return _Piece(row, found["words"] or "", name, *_times(found))
     label, words = split_label(piece.words)
     if row.heading and words and not ends_sentence(words):  # as in "Shopping: first try"
@@ -153,6 +189,28 @@ def _times(found: re.Match[str]) -> tuple[int, int | None]:
 
 def _unlabelled(piece: _Piece, stamped: bool) -> _Piece:
     return _timed(piece.row, stamped) if piece.label else piece
+
+
+def _with_set_off_names(pieces: list[_Piece], stamped: bool) -> list[_Piece]:
+    """Names that bold type, brackets or a dash set off from the words, with no colon."""
+
+    def set_off(piece: _Piece) -> _Piece:
+        whole, bold = _timed(piece.row, stamped), piece.row.bold_opening
+        if is_personal_name(bold) and whole.words.startswith(f"{bold} "):
+            return replace(whole, label=bold, words=whole.words[len(bold) :].lstrip(" –—-"))
+        label, words = split_set_off(whole.words)
+        return replace(whole, label=label, words=words)
+
+    labels = Counter(piece.label for piece in pieces)
+    # A label that comes once may be `Ann - so`, from "Ann - so: what now?"
+    others = [
+        set_off(p) if not p.label or (labels[p.label] == 1 and p.words) else p for p in pieces
+    ]
+    names = set_off_names(
+        [None if p.label else other.label for p, other in zip(pieces, others, strict=True)],
+        labels.elements(),
+    )
+    return [other if other.label in names else p for p, other in zip(pieces, others, strict=True)]
 
 
 def _with_lone_names(pieces: list[_Piece]) -> list[_Piece]:

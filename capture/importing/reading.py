@@ -12,6 +12,7 @@ from charset_normalizer import from_bytes
 
 from capture.importing.captions import are_captions, read_captions
 from capture.importing.lines import MAX_LINES, Line, NotATranscript, Unreadable
+from capture.importing.mending import mended
 from capture.importing.prose import read_prose
 from capture.importing.segments import read_segments
 from capture.importing.tables import read_table
@@ -41,6 +42,9 @@ _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
     r"\ud800-\udfff]"
 )
+_STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
+_STRAY_PUNCTUATION = re.compile(r"[\udc85\udc91-\udc94\udc96\udc97]")
+_AS_WESTERN = {0xDC00 + n: bytes([n]).decode("cp1252", "ignore") for n in range(0x80, 0x100)}
 _UP_TO_LONGEST = rf".{{1,{LONGEST_UTTERANCE}}}"
 _CUT = re.compile(rf"{_UP_TO_LONGEST}(?:$|[.?!] |。)|{_UP_TO_LONGEST} |{_UP_TO_LONGEST}")
 
@@ -78,7 +82,7 @@ def read_transcript(path: Path, name: str) -> list[Line]:
 
 def _lines(text: str, suffix: str) -> list[Line]:
     if _JSON.match(text) or (suffix == ".json" and text.lstrip().startswith(("{", "["))):
-        return read_segments(text)
+        return list(mended(read_segments(text)))
     if len(text) > MAX_CHARACTERS or text.count("\n") > MAX_LINES:
         raise Unreadable(
             f"It is longer than the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} lines."
@@ -89,7 +93,7 @@ def _lines(text: str, suffix: str) -> list[Line]:
     text = _visible(text)
     rows = [" ".join(row.split()) for row in text.split("\n")]
     if are_captions(rows):
-        return read_captions(rows)
+        return list(mended(read_captions(rows)))
     expects_table = suffix in (".csv", ".tsv")
     lines = read_table(text, expected=expects_table)
     if lines is None:
@@ -104,12 +108,26 @@ def _decoded(data: bytes) -> str:
         # Not final, so that a file cut off inside a character still reads.
         return codecs.getincrementaldecoder(json.detect_encoding(data))().decode(data)
     except UnicodeError:
-        guesses = from_bytes(data)
+        if (text := _mostly_utf8(data)) is not None:
+            return text
+    guesses = from_bytes(data)
     if (best := guesses.best()) is None:
         raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
     # A few accents fit many code pages equally well, and Western Windows is by far the likeliest.
     western = (g for g in guesses if "cp1252" in g.could_be_from_charset and g.chaos <= best.chaos)
     return str(next(western, best))
+
+
+def _mostly_utf8(data: bytes) -> str | None:
+    """Text pasted in from an older Windows program leaves stray bytes, most often a quote."""
+    if not json.detect_encoding(data).startswith("utf-8"):
+        return None
+    text = data.decode("utf-8-sig", "surrogateescape")
+    strays = _STRAY_BYTE.subn("", text)[1]
+    sound = len(text) - len(text.encode("ascii", "ignore")) - strays
+    if strays > max(sound, _STRAY_PUNCTUATION.subn("", text)[1]):
+        return None
+    return text.translate(_AS_WESTERN)
 
 
 def _visible(text: str) -> str:

@@ -181,7 +181,7 @@ def _lines(table: _Table) -> list[Line]:
         table, rows=[r for r, said in zip(table.rows, table.cells("text"), strict=True) if said]
     )
     texts, roles = table.cells("text"), table.cells("role")
-    names = [n.rstrip(": ") or role for n, role in zip(table.cells("speaker"), roles, strict=True)]
+    names = _names(table.cells("speaker"), roles)
     if not any(names):
         labelled = [split_label(text) for text in texts]
         speakers = speakers_among(labelled)
@@ -193,6 +193,16 @@ def _lines(table: _Table) -> list[Line]:
         speaker = name or (lines[-1].speaker if lines else None)
         lines.append(Line(text, speaker, *times, interviewing=stated_role(role) == "interviewer"))
     return lines
+
+
+def _names(cells: Sequence[str], roles: Sequence[str]) -> list[str]:
+    """A column may say whose interview it is, on the interviewer's rows too."""
+    rows = [(cell.rstrip(": "), role) for cell, role in zip(cells, roles, strict=True)]
+    interviewed = {name for name, role in rows if role and stated_role(role) != "interviewer"}
+    return [
+        role if not name or (name in interviewed and stated_role(role) == "interviewer") else name
+        for name, role in rows
+    ]
 
 
 def _times(table: _Table) -> Iterator[tuple[int | None, int | None]]:

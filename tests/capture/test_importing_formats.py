@@ -78,6 +78,13 @@ TIMED = {
         "Checkout - Transcript\nSep 19, 2026\nAttendees\nAnn Lee, Bo\n\n",
         "Transcription ended after 00:02:10\n",
     ),
+    "teams with a date": laid_out(
+        "{who}   {short}\n{text}\n\n",
+        "Checkout-20250303_140000-Meeting Recording\nMarch 3, 2025, 2:00PM\n32m 10s\n\n",
+    ),
+    "meet's captions": laid_out("{t}.000,{e}.000\n({who})\n{text}\n\n"),
+    "srt with brackets": laid_out("{n}\n{t},000 --> {e},000\n[{who}] {text}\n\n"),
+    "time and dash": laid_out("[{t}] {who} - {text}\n"),
     "rev": laid_out("{who} ({t}):\n{text}\n\n"),
     "rev with links": laid_out("{who} ([{short}](https://rev.test/?t=1)):\n{text}\n\n"),
     "zoom captions": laid_out("[{who}] {t}\n{text}\n\n"),
@@ -121,6 +128,15 @@ UNTIMED = {
     "name above": laid_out("{who}:\n{text}\n\n"),
     "bold name above": laid_out("**{who}**\n\n{text}\n\n"),
     "name as heading": laid_out("### {who}\n{text}\n\n", "# Talk\n\n"),
+    "bold without colon": laid_out("**{who}** {text}\n\n"),
+    "dash": laid_out("{who} - {text}\n"),
+    "square brackets": laid_out("[{who}] {text}\n"),
+    "round brackets": laid_out("({who}) {text}\n\n"),
+    "notes below": laid_out("{who}: {text}\n\n", below="## My notes\n\nShe hated it.\n\n- Fix.\n"),
+    "summary above": laid_out(
+        "{who}: {text}\n\n",
+        "# Talk\n## Summary\n- Pricing: Too high.\n" + "- It was hard.\n" * 40 + "## Transcript\n",
+    ),
     "numbered": laid_out("{n}. {who}: {text}\n"),
     "wrapped": laid_out("{who}: {text}\n").replace("voucher ", "voucher\n    "),
     "csv": laid_out('"{who}","{text}"\n', "speaker,utterance\n"),
@@ -219,6 +235,47 @@ def test_where_only_the_interviewer_is_named_the_rest_is_not_theirs(read):
     assert [line.speaker for line in read(cues(*texts))] == expected
     prose = "Q: Why?\n\nI was lost.\n\nQ: Where?\n\nAt the till.\n"
     assert [line.speaker for line in read(prose)] == ["Q", None, "Q", None]
+
+
+@pytest.mark.parametrize("name", ["maria rossi", "Maria's iPhone"])
+@pytest.mark.parametrize("layout", ["otter", "teams for word", "zoom", "rev"])
+def test_a_name_is_a_name_however_its_owner_typed_it(read, layout, name):
+    lines = read(TIMED[layout].replace("Bo", name))
+    assert said(lines) == [(who.replace("Bo", name), text) for who, text in TALK]
+
+
+def test_sounds_in_brackets_and_words_before_a_dash_are_not_names(read):
+    texts = ["[Laughs] Oh dear.", "I pay.", "Amazon - it has one.", "I go back.", "[Sighs] No."]
+    texts += ["I look.", "[Laughs] Again.", "I stop."]
+    assert said(read("\n\n".join(texts))) == [(None, text) for text in texts]
+
+
+def test_a_column_that_names_the_interview_does_not_make_its_subject_the_interviewer(read):
+    lines = read(f'participant,role,text\nP1,interviewer,{ASK}\nP1,participant,"{PAY}"\n')
+    assert said(lines) == [("interviewer", ASK), ("P1", PAY)]
+    assert [line.interviewing for line in lines] == [True, False]
+
+
+@pytest.mark.parametrize("text", ["It said 2*3*4 there.", "__init__ was not in `a*b` or __main__."])
+def test_stars_and_underscores_that_were_meant_stay(read, text):
+    assert said(read(text)) == [(None, text.replace("`", ""))]
+
+
+@pytest.mark.parametrize("rest", ["I looked.", PAY])
+def test_a_stray_windows_quote_does_not_change_how_the_rest_reads(read, rest):
+    assert read(b"I don\x92t know. " + rest.encode())[0].text == f"I don’t know. {rest}"
+
+
+@pytest.mark.parametrize(
+    "halves",
+    [("I was never", "confused by it."), ("i didn't find it", "hard"), ("I had no", "trouble.")],
+)
+def test_a_cue_cut_after_a_negation_is_joined_to_the_next(read, halves):
+    assert [line.text for line in read(cues(*halves, "Fine."))] == [" ".join(halves), "Fine."]
+
+
+def test_a_negation_is_not_joined_to_another_voice_or_sentence(read):
+    assert len(read(cues("<v Ann>I did not", "<v Bo>no", "<v Bo>I did not.", "<v Bo>well"))) == 4
 
 
 PROSE = [

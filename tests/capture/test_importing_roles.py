@@ -75,7 +75,8 @@ def test_a_correction_may_be_part_of_a_name_but_must_fit_one_speaker():
     ("name", "label"),
     [("P1 (she/her)", "P1"), ("Participant 7", "Participant 7"), ("Bo | UX Lead", "Bo")]
     + [("Acme | Bo Lee", "Acme | Bo Lee"), ("P1 (Bo Lee)", "P1")]
-    + [(n, None) for n in ("Participant", "Speaker 2", "P", "A", "SPEAKER_01", "Unknown Speaker")],
+    + [(n, None) for n in ("Participant", "Speaker 2", "P", "A", "SPEAKER_01", "Unknown Speaker")]
+    + [(n, None) for n in ("RESP", "Student", "iPhone", "iPad (2)", "Zoom user")],
 )
 def test_only_a_name_that_holds_across_files_labels_the_participant(name, label):
     assert participant_label(talk(("Ann", TELL * 2), (name, TELL)), ["Ann"]) == label
