@@ -23,13 +23,28 @@ def extract(files):
     return json.loads(done.stdout)["interviews"]
 
 
-def cue_starts_ms(file):
-    starts = []
-    for line in file.read_text(encoding="utf-8").splitlines():
-        if "-->" in line:
-            hours, minutes, seconds = map(float, line.split()[0].split(":"))
-            starts.append(round((hours * 3600 + minutes * 60 + seconds) * 1000))
-    return starts
+def cues_of(file):
+    """Each cue's start and text."""
+    cues = []
+    for block in file.read_text(encoding="utf-8").strip().split("\n\n")[1:]:
+        _, times, text = block.split("\n", 2)
+        hours, minutes, seconds = map(float, times.split()[0].split(":"))
+        cues.append((round((hours * 3600 + minutes * 60 + seconds) * 1000), text))
+    return cues
+
+
+def touched(cues, said, quote):
+    """The numbers of the cues under a quote. An utterance may have been joined from several."""
+    first = [start_ms for start_ms, _ in cues].index(said["start_ms"])
+    number_by_letter = [
+        number for number, (_, text) in enumerate(cues[first:], first + 1) for _ in letters(text)
+    ]
+    skipped = len(letters(said["text"].partition(quote)[0]))
+    return set(number_by_letter[skipped : skipped + len(letters(quote))])
+
+
+def letters(text):
+    return [character for character in text if character.isalnum()]
 
 
 def main():
@@ -40,15 +55,15 @@ def main():
     files = sorted(folder.glob("*.vtt"))
     flagged, coded, invented = set(), set(), 0
     for file, interview in zip(files, extract(files), strict=True):
-        starts = cue_starts_ms(file)
-        coded |= {(file, starts[number - 1]) for number in problems[file.stem]}
+        cues = cues_of(file)
+        coded |= {(file, number) for number in problems[file.stem]}
         utterances = {said["id"]: said for said in interview["utterances"]}
         for card in interview["evidence"]:
             if card["quote"]:
                 said = utterances[card["utterance_id"]]
                 invented += card["quote"] not in said["text"]
                 if card["signal_type"] in FRICTION:
-                    flagged.add((file, said["start_ms"]))
+                    flagged |= {(file, number) for number in touched(cues, said, card["quote"])}
     hits = len(flagged & coded)
     print(f"{len(coded)} coded cues, {len(flagged)} flagged, {invented} invented quotes")
     print(f"precision {hits / max(len(flagged), 1):.3f}, recall {hits / len(coded):.3f}")
