@@ -35,7 +35,11 @@ def cues_of(file):
 
 def touched(cues, said, quote):
     """The numbers of the cues under a quote. An utterance may have been joined from several."""
-    first = [start_ms for start_ms, _ in cues].index(said["start_ms"])
+    first = next(
+        index
+        for index, (start_ms, text) in enumerate(cues)
+        if start_ms == said["start_ms"] and letters(said["text"]).startswith(letters(text))
+    )
     number_by_letter = [
         number for number, (_, text) in enumerate(cues[first:], first + 1) for _ in letters(text)
     ]
@@ -44,7 +48,7 @@ def touched(cues, said, quote):
 
 
 def letters(text):
-    return [character for character in text if character.isalnum()]
+    return "".join(filter(str.isalnum, text))
 
 
 def main():
