@@ -252,9 +252,16 @@ async def test_the_assistants_echo_is_neither_a_quote_nor_an_interruption(distor
 
 async def test_an_answer_in_the_questions_own_words_is_kept_right_after_its_echo():
     room = Room(transcriber(), conversing=True)
-    await room.ask(echo() + speak("At that point I was looking for the price."))
+    await room.ask(echo(0.2) + speak("At that point I was looking for the price."))
     assert room.text.replace(",", "") == "at that point i was looking for the price."
     assert BargedIn not in room.kinds
+
+
+async def test_an_echo_too_faint_to_be_transcribed_costs_at_most_the_words_in_common():
+    room = Room(transcriber(), conversing=True)
+    await room.ask(echo(0.1) + speak("At that point I was looking for the price."))
+    answer = room.text.replace(",", "").removeprefix("at that point ")
+    assert answer == "i was looking for the price."
 
 
 @pytest.mark.parametrize("echo_volume", [0, 0.1])
