@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 from inference.interfaces import MICROPHONE_BYTES_PER_MS, MICROPHONE_RATE
 
-CHUNK_MS = 900
-"""A crash takes the chunk in hand, and a frame sent as it is written or as the server dies."""
+CHUNK_MS = 800
+"""A crash takes the chunk in hand, a frame sent as it is written, and one as the server dies."""
 GAP_MS = 500
 """A shorter hole is the browser's clock being put right, not audio lost."""
 ROUNDING_MS = 2

@@ -94,6 +94,14 @@ def doubled_event(interview):
     return with_entries(interview, lambda all: [*all, first(all, events.Acted)])
 
 
+def late_event(interview):
+    def later(entry):
+        acted = isinstance(entry.event, events.Acted)
+        return replace(entry, t_ms=entry.t_ms + 50) if acted else entry
+
+    return with_entries(interview, lambda all: list(map(later, all)))
+
+
 def flipped_bit(interview):
     chunk, *rest = interview.audio
     pcm = bytes([chunk.pcm[0] ^ 1]) + chunk.pcm[1:]
@@ -127,6 +135,7 @@ def time_cut_short(interview):
     [
         (without(events.Acted), "acknowledged event"),
         (doubled_event, "is doubled"),
+        (late_event, "was moved"),
         (flipped_bit, "not what was sent"),
         (lambda i: replace(i, audio=i.audio[1:]), "acknowledged audio is lost"),
         (lambda i: replace(i, audio=[i.audio[0], *i.audio]), "audio is doubled"),

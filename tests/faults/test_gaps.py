@@ -27,10 +27,10 @@ def gaps(interview):
 @on_virtual_time
 async def test_a_crash_in_the_first_second_of_audio_leaves_a_marked_gap():
     interview = Interview()
-    await talk(interview, 0.8)
+    await talk(interview, 0.7)
     await interview.crash(down_s=3)
     await talk(interview, 1.5)
-    assert gaps(interview) == [(0, 3800)]
+    assert gaps(interview) == [(0, 3700)]
 
 
 @on_virtual_time
@@ -40,7 +40,7 @@ async def test_a_second_crash_does_not_mark_the_first_gap_again():
         await talk(interview, seconds)
         await interview.crash(down_s=3)
     await talk(interview, 1.5)
-    assert gaps(interview) == [(900, 4500), (4500, 8000)]
+    assert gaps(interview) == [(800, 4500), (4500, 8000)]
 
 
 @on_virtual_time
@@ -58,14 +58,14 @@ async def test_a_pause_before_a_crash_is_not_taken_for_a_gap():
 @on_virtual_time
 async def test_audio_after_a_gap_is_not_stored_before_the_gap_is():
     interview = Interview()
-    await talk(interview, 0.9)
+    await talk(interview, 0.8)
     await sleep(3)
     interview.storage.full = True  # for entries alone
     await talk(interview, 1.5)
     interview.storage.full = False
     await interview.crash(down_s=3)
     await talk(interview, 1.5)
-    assert gaps(interview)[0][0] == 900
+    assert gaps(interview)[0][0] == 800
 
 
 async def ended_while_offline():
@@ -101,16 +101,16 @@ async def test_audio_that_comes_after_the_end_takes_its_gap_back(resent, left, r
 @on_virtual_time
 async def test_resent_audio_whose_words_are_stored_is_not_transcribed_again():
     interview = Interview()
-    await talk(interview, 0.8)
+    await talk(interview, 0.7)
     interview.ears.emit(Heard(100, 500, "Yes.", 0.9))
     await sleep(0.1)
     await interview.crash(down_s=1)
     window = interview.open()
-    for t_ms in range(0, 900, 100):
+    for t_ms in range(0, 800, 100):
         interview.conductor.receive_audio(window, t_ms, bytes(3200))
     await sleep(0.1)
-    assert interview.ears.fed == [500, 600, 700, 800]
-    assert [(chunk.t_ms, chunk.end_ms) for chunk in interview.storage.chunks] == [(0, 900)]
+    assert interview.ears.fed == [500, 600, 700]
+    assert [(chunk.t_ms, chunk.end_ms) for chunk in interview.storage.chunks] == [(0, 800)]
 
 
 @on_virtual_time
@@ -119,7 +119,7 @@ async def test_a_crash_during_a_write_takes_at_most_a_second_of_audio():
     put_audio, unstored_ms = interview.storage.put_audio, []
 
     async def slowly(chunk):
-        await sleep(0.19)
+        await sleep(0.29)
         unstored_ms.append(interview.ears.fed[-1] + 100 - chunk.t_ms)
         await put_audio(chunk)
 

@@ -346,12 +346,12 @@ async def test_audio_is_stored_in_timed_chunks_with_gaps_marked_and_pauses_left_
     await sleep(0.1)
     chunks = [(chunk.number, chunk.t_ms, chunk.end_ms) for chunk in interview.storage.chunks]
     assert chunks == [
-        *[(1, 0, 900), (2, 900, 1800), (3, 1800, 2000)],
-        *[(4, 7000, 7900), (5, 7900, 8000), (6, 11_000, 11_900)],
+        *[(1, 0, 800), (2, 800, 1600), (3, 1600, 2000)],
+        *[(4, 7000, 7800), (5, 7800, 8000), (6, 11_000, 11_800)],
     ]
     gaps = interview.record.of(events.CaptureGap)
     assert [(gap.t_ms, gap.event.end_ms) for gap in gaps] == [(2000, 7000)]
-    assert 11_800 <= window.all(wire.AudioAck)[-1].through_ms < 11_900
+    assert 11_700 <= window.all(wire.AudioAck)[-1].through_ms < 11_800
     assert len(interview.ears.fed) == 40
 
 
@@ -445,8 +445,8 @@ async def test_speech_after_resuming_offline_is_kept_though_it_arrives_first():
     window.tell(wire.Report(window.stream, 99, 10_000, events.Resumed()))
     await sleep(1)
     assert [(c.t_ms, c.end_ms) for c in interview.storage.chunks] == [
-        (10_000, 10_900),
-        (10_900, 11_800),
+        (10_000, 10_800),
+        (10_800, 11_600),
     ]
 
 

@@ -1,6 +1,6 @@
 """What must hold after any fault, judged by what the clients saw and when the server was ended."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -73,23 +73,29 @@ def time_given_back_ms(interview, outages):
 
 def _of_events(interview):
     diary, record = interview.diary, interview.record
-    stored = Counter(filter(None, (_identity(e.t_ms, vars(e.event)) for e in record.entries)))
+    stored_ms = defaultdict(list)
+    for entry in record.entries:
+        if identity := _identity(vars(entry.event)):
+            stored_ms[identity].append(entry.t_ms)
     for n, (t_ms, event) in enumerate(diary.reports):
-        copies = stored.pop(_identity(t_ms, event), 0)
-        if copies > 1:
+        copies_ms = stored_ms.pop(_identity(event), [])
+        if len(copies_ms) > 1:
             yield f"event {n} is doubled"
-        elif not copies and n in diary.acknowledged and t_ms < _ended_ms(record):
+        elif not copies_ms and n in diary.acknowledged and t_ms < _ended_ms(record):
             yield f"acknowledged event {n} is lost"
-    yield from (f"nobody sent {each}" for each in stored)
+        # A server brings a time that is ahead of its own clock back to the present.
+        elif copies_ms and not 0 <= t_ms - copies_ms[0] <= CLOCKS_DIFFER_MS:
+            yield f"event {n} was moved from {t_ms} to {copies_ms[0]} ms"
+    yield from (f"nobody sent {each}" for each in stored_ms)
     yield from (f"the client was refused: {each}" for each in diary.refusals)
 
 
-def _identity(t_ms, event):
+def _identity(event):
     """The same for a report and its entry, and for no two of one participant's reports."""
     if event["type"] in ("typed", "participant_said"):
-        return t_ms, event["text"]
+        return event["text"]
     if event["type"] in ("tracked", "navigated", "acted", "page_outlined"):
-        return t_ms, event["type"], event.get("name")
+        return event["type"], event.get("name")
     return None
 
 
