@@ -10,6 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from capture import events
+from capture.audio import CHUNK_MS
 from capture.wire import pack_audio
 from studies.loader import parse_script
 from tests.extraction.interviews import train_tickets
@@ -84,13 +85,13 @@ def cluster(tmp_path_factory):
             process.kill()
 
 
-def second_of_audio(start_ms, level):
-    """Or just under: one chunk."""
-    return [pack_audio(start_ms + n * 100, bytes([level, 0]) * 1600) for n in range(9)]
+def frames_of_a_chunk(start_ms, level):
+    pcm = bytes([level, 0]) * 1600
+    return [pack_audio(t_ms, pcm) for t_ms in range(start_ms, start_ms + CHUNK_MS, 100)]
 
 
-async def say_for_a_second(client, start_ms, level):
-    for frame in second_of_audio(start_ms, level):
+async def say_a_chunk(client, start_ms, level):
+    for frame in frames_of_a_chunk(start_ms, level):
         await client.socket.send_bytes(frame)
 
 
@@ -116,7 +117,7 @@ async def test_windows_on_different_nodes_share_one_interview_until_it_is_withdr
         assert await (await http.post(f"{b.url}/v1/handovers/{code}")).json() == {"token": token}
         async with connected(a.url, token) as site, connected(b.url, token) as companion:
             await site.until(audio="elsewhere")
-            await say_for_a_second(companion, companion.now_ms, 1)
+            await say_a_chunk(companion, companion.now_ms, 1)
             await companion.next("audio_ack")
             await companion.report("step_done", segment="one")
             await site.until("two")
@@ -142,7 +143,7 @@ async def test_a_restart_of_the_database_moves_no_interview(cluster):
             postgres().start()
         await reports
         for client in (first, second):  # Audio waits until its node has renewed and buried.
-            await say_for_a_second(client, client.now_ms, 1)
+            await say_a_chunk(client, client.now_ms, 1)
             await client.next("audio_ack")
     assert [cluster.owner_of(token) for token in tokens] == [a.url, b.url]
     assert [tracked(cluster.record(token)) for token in tokens] == [["held"], ["held"]]
@@ -156,11 +157,11 @@ async def test_a_frozen_owner_writes_nothing_when_it_wakes(cluster):
         start_ms = old.now_ms
         a.process.send_signal(signal.SIGSTOP)
         try:
-            await say_for_a_second(old, start_ms, 1)
+            await say_a_chunk(old, start_ms, 1)
             stale = {"type": "tracked", "name": "stale"}
             await old.send("report", stream="old", n=0, t_ms=start_ms, event=stale)
             async with connected(b.url, token, microphone=True) as new:
-                await say_for_a_second(new, start_ms, 2)
+                await say_a_chunk(new, start_ms, 2)
                 await new.next("audio_ack")
                 a.process.send_signal(signal.SIGCONT)
                 last_words = await until_closed(old)
@@ -183,7 +184,7 @@ async def test_participants_of_a_killed_node_go_on_in_the_same_segment_on_the_ot
         async with connected(cluster.url, token, microphone=True) as client:
             await client.report("step_done", segment="one")
             start_ms = client.now_ms
-            await say_for_a_second(client, start_ms, 1)
+            await say_a_chunk(client, start_ms, 1)
             await client.next("audio_ack")
             await client.send("report", stream="s", n=0, t_ms=start_ms, event=reports[0])
             await client.next("ack", stream="s")
@@ -194,8 +195,8 @@ async def test_participants_of_a_killed_node_go_on_in_the_same_segment_on_the_ot
                 await until_closed(client)
         async with connected(cluster.url, token, microphone=True) as client:
             await client.until("two", status="running")
-            await say_for_a_second(client, start_ms, 1)
-            await say_for_a_second(client, start_ms + 900, 2)
+            await say_a_chunk(client, start_ms, 1)
+            await say_a_chunk(client, start_ms + CHUNK_MS, 2)
             await client.next("audio_ack")
             for n, event in enumerate(reports):
                 await client.send("report", stream="s", n=n, t_ms=start_ms, event=event)
@@ -223,7 +224,7 @@ async def test_a_node_that_is_stopped_stores_what_it_holds_and_hands_it_back(clu
     a, b = cluster.both_nodes()
     token = await enrol(a.url, "lamps")
     async with connected(a.url, token, microphone=True) as client, aiohttp.ClientSession() as http:
-        await client.socket.send_bytes(second_of_audio(client.now_ms, 1)[0])
+        await client.socket.send_bytes(frames_of_a_chunk(client.now_ms, 1)[0])
         await client.report("tracked", name="last")
         with cluster.store.engine.begin() as holder:  # It cannot finish until this lets go.
             holder.execute(sa.select(interviews.c.id).with_for_update())
