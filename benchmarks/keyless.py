@@ -6,6 +6,9 @@ by the next. Extraction runs as interviews end. Usage: python -m benchmarks.keyl
 
 import asyncio
 import sys
+from http import HTTPStatus
+
+from aiohttp import ClientResponseError
 
 from benchmarks.latency import Speech, describe_waits, hotel_study, one_round
 from capture.events import CaptureGap, FellBack
@@ -28,9 +31,15 @@ async def crowd(server, at_once, speeches):
 
 def main(*sizes):
     speeches = [Speech.of_round(number, REMARKS) for number in range(SPEECHES)]
-    for at_once in sizes or (4, 6, 8, 12):
+    for at_once in sizes or (6, 10, 14, 20, 24):
         with hotel_study() as server:
-            results = asyncio.run(crowd(server, at_once, speeches))
+            try:
+                results = asyncio.run(crowd(server, at_once, speeches))
+            except ClientResponseError as refusal:
+                if refusal.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                    raise
+                print(f"{at_once} at once: too many, a newcomer was asked to wait")
+                return
             records = [server.record(token) for token, *_ in results]
         gaps, fallbacks = (sum(len(r.of(kind)) for r in records) for kind in (CaptureGap, FellBack))
         print(f"{at_once} at once: {gaps} capture gaps, {fallbacks} fallbacks")
